@@ -1,0 +1,117 @@
+"""Dividing rows into those that train a pool, those that select members and those that test."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Rows = NDArray[np.intp]
+Seed = int | np.random.Generator | np.random.RandomState | None
+
+
+class Split(NamedTuple):
+    """Three disjoint arrays of row positions, each shuffled, that together hold every row."""
+
+    train: Rows
+    selection: Rows
+    test: Rows
+
+
+def split_rows(
+    y: ArrayLike, *, selection: float = 0.2, test: float = 0.2, random_state: Seed = None
+) -> Split:
+    """Split rows at random, keeping the class proportions as far as small classes allow.
+
+    The training rows are the rest, and hold a row of every class. Any share may be 0, and shares
+    that add up to 1 leave no training rows. A part with a share above 0 is never empty.
+    """
+    if not (selection >= 0 and test >= 0 and selection + test <= 1 + 1e-9):
+        raise ValueError(
+            f"The shares selection={selection} and test={test} must be 0 or more "
+            "and add up to at most 1."
+        )
+    rng = np.random.default_rng(random_state)
+    codes = _class_codes(y)
+    return _divide(np.arange(len(codes)), codes, selection, test, rng)
+
+
+def split_fold(
+    y: ArrayLike, fold: int, n_folds: int = 5, *, selection: float = 0.25, random_state: Seed
+) -> Split:
+    """Use one of ``n_folds`` stratified folds (from 0) to test, and a share of the rest to select.
+
+    With one integer seed the folds are the same in every call, so each row is tested once.
+    A class of a single row has no training row in the fold that tests it.
+    """
+    codes = _class_codes(y)
+    if not 2 <= n_folds <= len(codes):
+        raise ValueError(f"n_folds must be from 2 to the {len(codes)} rows, not {n_folds}.")
+    if not 0 <= fold < n_folds:
+        raise ValueError(f"fold must be from 0 to {n_folds - 1}, not {fold}.")
+    if not 0 <= selection <= 1:
+        raise ValueError(f"The share selection={selection} must be from 0 to 1.")
+    rng = np.random.default_rng(random_state)
+    order = _shuffle_within_classes(np.arange(len(codes)), codes, rng)
+    is_test = np.arange(len(order)) % n_folds == fold
+    fold_rng = np.random.default_rng(rng.integers(2**63, size=n_folds)[fold])
+    rest = _divide(order[~is_test], codes, selection, 0, fold_rng)
+    return rest._replace(test=rng.permutation(order[is_test]))
+
+
+def _class_codes(y: ArrayLike) -> Rows:
+    """Number the classes as they first appear, so that their spelling cannot change a split."""
+    labels = np.asarray(y)
+    if labels.ndim != 1:
+        raise ValueError(f"y must hold one label per row, but has shape {labels.shape}.")
+    return pd.factorize(labels, use_na_sentinel=False)[0]
+
+
+def _shuffle_within_classes(rows: Rows, codes: Rows, rng: np.random.Generator) -> Rows:
+    rows = rng.permutation(rows)
+    return rows[np.argsort(codes[rows], kind="stable")]
+
+
+def _divide(
+    rows: Rows, codes: Rows, selection: float, test: float, rng: np.random.Generator
+) -> Split:
+    order = _shuffle_within_classes(rows, codes, rng)
+    counts = np.unique(codes[rows], return_counts=True)[1]
+    trains = selection + test < 1 - 1e-9
+    spare = counts - 1 if trains else counts
+    n_test, n_selection = _part_sizes(len(rows), int(spare.sum()), test, selection, trains)
+    in_test = _apportion(counts * test, spare, n_test, rng)
+    in_selection = _apportion(
+        counts * (test + selection) - in_test, spare - in_test, n_selection, rng
+    )
+    rank = np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
+    is_test = rank < np.repeat(in_test, counts)
+    is_held = rank < np.repeat(in_test + in_selection, counts)
+    return Split(*(rng.permutation(order[part]) for part in (~is_held, is_held ^ is_test, is_test)))
+
+
+def _part_sizes(
+    n_rows: int, n_spare: int, test: float, selection: float, trains: bool
+) -> tuple[int, int]:
+    """How many rows test and how many select, when at most ``n_spare`` can be held back."""
+    least_test, least_selection = int(test > 0), int(selection > 0)
+    if n_spare < least_test + least_selection:
+        reason = " and train on a row of each class" if trains else ""
+        raise ValueError(f"{n_rows} rows are too few to hold some back{reason}. Add more rows.")
+    if test + selection == 0:
+        return 0, 0
+    held = min(max(round(n_rows * (test + selection)), least_test + least_selection), n_spare)
+    n_test = min(max(round(held * test / (test + selection)), least_test), held - least_selection)
+    return n_test, held - n_test
+
+
+def _apportion(ideal: NDArray, most: Rows, total: int, rng: np.random.Generator) -> Rows:
+    """Whole numbers near ``ideal``, none above ``most``, that add up to ``total``."""
+    given = np.clip(np.floor(ideal).astype(np.intp), 0, most)
+    ideal = ideal + rng.random(len(ideal)) * 1e-6  # equal claims are settled by lot
+    while short := total - int(given.sum()):
+        step = 1 if short > 0 else -1
+        movable = np.flatnonzero(given < most if short > 0 else given > 0)
+        neediest = movable[np.argsort(step * (given - ideal)[movable])]
+        given[neediest[: abs(short)]] += step
+    return given
