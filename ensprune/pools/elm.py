@@ -1,0 +1,138 @@
+"""The extreme learning machine: a random hidden layer, and output weights by least squares."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import LabelBinarizer, StandardScaler
+from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+Floats = NDArray[np.float64]
+
+_ROWS_AT_ONCE = 512
+
+
+class ELMClassifier(ClassifierMixin, BaseEstimator):
+    """An extreme learning machine with one layer of sigmoid units.
+
+    Input weights and biases are drawn from U(−1, 1) and never trained. Output weights are the
+    ridge least-squares fit to one-hot targets. Probabilities are the softmax of the outputs times
+    the number of classes: the factor at which they follow the outputs where classes are level.
+
+    Parameters
+    ----------
+    n_hidden : the number of hidden units.
+    alpha : the ridge penalty.
+    standardize : scale each column to mean 0 and variance 1 first. Large raw inputs saturate
+        the sigmoids.
+    random_state : seeds the hidden layer.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_hidden": [Interval(Integral, 1, None, closed="left")],
+        "alpha": [Interval(Real, 0, None, closed="neither")],
+        "standardize": ["boolean"],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_hidden: int = 20,
+        *,
+        alpha: float = 1e-3,
+        standardize: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.alpha = alpha
+        self.standardize = standardize
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> ELMClassifier:
+        self._validate_params()
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        classes, codes = np.unique(y, return_inverse=True)
+        rng = check_random_state(self.random_state)
+        if not self.standardize:
+            return self._fit_codes(X, codes, classes, rng)
+        scaler = StandardScaler().set_output(transform="default")
+        self._fit_codes(scaler.fit_transform(X), codes, classes, rng)
+        # Folded into the first layer, the scaling leaves a plain network.
+        self.input_weights_ /= scaler.scale_[:, None]
+        self.biases_ -= scaler.mean_ @ self.input_weights_
+        return self
+
+    def _fit_codes(
+        self, X: Floats, codes: NDArray[np.intp], classes: NDArray[Any], rng: Any
+    ) -> ELMClassifier:
+        """Fit to checked input. A pool calls this, as the checks cost more than the fit."""
+        self.classes_ = classes
+        self.n_features_in_ = X.shape[1]
+        self.input_weights_: Floats = rng.uniform(-1, 1, (X.shape[1], self.n_hidden))
+        self.biases_: Floats = rng.uniform(-1, 1, self.n_hidden)
+        hidden = _hidden_layer(X, self.input_weights_, self.biases_)
+        gram = hidden.T @ hidden + self.alpha * np.eye(self.n_hidden)
+        targets = np.eye(len(classes)).take(codes, axis=0)
+        self.output_weights_: Floats = np.linalg.solve(gram, hidden.T @ targets) * len(classes)
+        return self
+
+    def _scores(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return network_scores([self], validate_data(self, X, dtype=np.float64, reset=False))[0]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        codes = self._scores(X).argmax(axis=1)
+        return self.classes_[codes]
+
+    def predict_proba(self, X: Any) -> Floats:
+        return softmax(self._scores(X), axis=1)
+
+    def to_sklearn(self) -> MLPClassifier:
+        """The same network as scikit-learn's own `MLPClassifier`."""
+        check_is_fitted(self)
+        output = self.output_weights_.copy()
+        if len(self.classes_) <= 2:  # scikit-learn gives two classes a single logistic unit
+            output = output[:, -1:] - output[:, :1]
+        network = MLPClassifier((self.n_hidden,), activation="logistic")
+        network.coefs_ = [self.input_weights_.copy(), output]
+        network.intercepts_ = [self.biases_.copy(), np.zeros(output.shape[1])]
+        network.n_layers_, network.n_outputs_ = 3, output.shape[1]
+        network.out_activation_ = "softmax" if output.shape[1] > 1 else "logistic"
+        network._label_binarizer = LabelBinarizer().fit(self.classes_)
+        for name in ("classes_", "n_features_in_", "feature_names_in_"):
+            if hasattr(self, name):
+                setattr(network, name, getattr(self, name))
+        return network
+
+
+def network_scores(networks: Sequence[ELMClassifier], X: Floats) -> Floats:
+    """The outputs of networks of one shape, (networks, rows, classes), from one shared product."""
+    weights = np.hstack([network.input_weights_ for network in networks])
+    biases = np.concatenate([network.biases_ for network in networks])
+    outputs = np.array([network.output_weights_ for network in networks])
+    scores = np.empty((len(networks), len(X), outputs.shape[2]))
+    for start in range(0, len(X), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        hidden = _hidden_layer(X[rows], weights, biases)
+        scores[:, rows] = hidden.reshape(len(hidden), len(networks), -1).swapaxes(0, 1) @ outputs
+    return scores
+
+
+def _hidden_layer(X: Floats, weights: Floats, biases: Floats) -> Floats:
+    # The sigmoid is spelt out in place because NumPy's exp is vectorised and SciPy's expit is not.
+    units = X @ -weights
+    units -= biases
+    np.exp(np.clip(units, -50.0, 50.0, out=units), out=units)
+    units += 1.0
+    return np.reciprocal(units, out=units)

@@ -1,0 +1,69 @@
+"""From a table of numbers, categories and gaps to a matrix, with scikit-learn's classes alone."""
+
+from __future__ import annotations
+
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.utils import check_array
+
+MAX_CATEGORIES = 30  # a column's commonest values get an indicator each
+
+_NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+
+
+def make_preprocessing(X: Any, *, standardize: bool) -> ColumnTransformer:
+    """An unfitted transformer for the kinds of column in X, a frame or a 2-D array.
+
+    A missing number becomes its column's median. A missing, rare or unseen category sets none
+    of its column's indicators.
+    """
+    numeric, categories = [], {}
+    for position, (_, column) in enumerate(pd.DataFrame(X, copy=False).items()):
+        if pd.api.types.infer_dtype(column) in _NUMERIC or column.isna().all():
+            numeric.append(position)
+        else:
+            categories[position] = _commonest(column)
+
+    numbers = make_pipeline(
+        _as_array("float64", finite="allow-nan"),
+        SimpleImputer(strategy="median", keep_empty_features=True),
+        *([StandardScaler()] if standardize else []),
+    )
+    indicators = make_pipeline(
+        _as_array("object", finite=False),
+        OneHotEncoder(
+            categories=list(categories.values()), handle_unknown="ignore", sparse_output=False
+        ),
+    )
+    return ColumnTransformer(
+        [("numbers", numbers, numeric), ("categories", indicators, list(categories))]
+    ).set_output(transform="default")
+
+
+def _as_array(dtype: str, *, finite: bool | str) -> FunctionTransformer:
+    """Drops the column names, so that what was fitted on a frame also takes arrays, and back."""
+    return FunctionTransformer(check_array, kw_args={"dtype": dtype, "ensure_all_finite": finite})
+
+
+def _commonest(column: pd.Series) -> np.ndarray:
+    values = column.dropna().astype(object)
+    for kind in set(map(type, values)):
+        if not issubclass(kind, str | Number | np.bool_):
+            raise _CellError(
+                f"Column {column.name!r} holds a {kind.__name__}, but each cell of the argument "
+                "must be a string or a number. Convert the column or leave it out."
+            )
+    counts = values.value_counts()
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], str(item[0])))
+    return np.array(sorted((value for value, _ in ranked[:MAX_CATEGORIES]), key=str), dtype=object)
+
+
+class _CellError(TypeError, ValueError):
+    """Bad input is a ValueError in this package; scikit-learn expects a TypeError for this kind."""

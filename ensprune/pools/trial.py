@@ -1,0 +1,102 @@
+"""The one path from data to votes, for the dashboard, the command and the studies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ensprune.datasets.dataset import Dataset
+from ensprune.datasets.splits import Rows, Split, split_rows
+from ensprune.members import Members
+from ensprune.pools.pool import make_pool
+from ensprune.votes import Votes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trial:
+    """A pool's votes on the rows that choose its members, and on those that judge the choice."""
+
+    dataset: Dataset
+    split: Split
+    pool: Any  # fitted; None for a table of predictions
+    selection: Votes
+    test: Votes
+
+    @property
+    def selects_on_training_rows(self) -> bool:
+        source = self.selection.source
+        return source is not None and source.training_rows
+
+    def first(self, size: int) -> Trial:
+        """The trial that a pool of `size` with the same seed would give, without training it."""
+        members = np.arange(size)
+        return replace(
+            self,
+            pool=None if self.pool is None else self.pool.first(size),
+            selection=self.selection.take(members=members),
+            test=self.test.take(members=members),
+        )
+
+    def votes_on(self, rows: Rows) -> Votes:
+        """The pool's votes on any rows of the dataset."""
+        return _votes(self.dataset, self.pool, rows)
+
+
+def make_trial(
+    dataset: Dataset,
+    kind: str = "elm",
+    size: int = 200,
+    random_state: int | None = None,
+    *,
+    split: Split | None = None,
+    holdout: bool = True,
+    **pool_options: Any,
+) -> Trial:
+    """Train a pool on 60% of the rows, and collect its votes on 20% to select and 20% to test.
+
+    With `holdout=False`, for a pruner that needs none, the pool trains on the selection rows too,
+    and all its training rows select. The test rows stay the same.
+    """
+    pool = make_pool(kind, size, random_state, **pool_options)
+    if split is None:
+        split = split_rows(dataset.y, random_state=random_state)
+    if not holdout:
+        rows = np.concatenate([split.train, split.selection])
+        split = Split(rows, rows, split.test)
+    pool.fit(dataset.X.iloc[split.train], dataset.y.iloc[split.train])
+    selection = _votes(dataset, pool, split.selection, training_rows=not holdout)
+    return Trial(dataset, split, pool, selection, _votes(dataset, pool, split.test))
+
+
+def predictions_trial(
+    table: Dataset, random_state: int | None = None, *, split: Split | None = None
+) -> Trial:
+    """A trial from a table whose columns are the members' predictions: half select, half test."""
+    return model_trial(table, None, random_state, split=split)
+
+
+def model_trial(
+    dataset: Dataset, model: Any, random_state: int | None = None, *, split: Split | None = None
+) -> Trial:
+    """A trial of a fitted ensemble on rows that it has not seen: half select, half test."""
+    if split is None:
+        split = split_rows(dataset.y, selection=0.5, test=0.5, random_state=random_state)
+    selection, test = (_votes(dataset, model, rows) for rows in (split.selection, split.test))
+    return Trial(dataset, split, model, selection, test)
+
+
+def model_input(model: Any, X: pd.DataFrame) -> Any:
+    """X as the model was fitted: a frame if it knows column names, else an array."""
+    reader = Members.of(model).reader
+    fitted_on_array = hasattr(reader, "n_features_in_") and not hasattr(reader, "feature_names_in_")
+    return X.to_numpy() if fitted_on_array else X
+
+
+def _votes(dataset: Dataset, pool: Any, rows: Rows, *, training_rows: bool = False) -> Votes:
+    X, y = dataset.X.iloc[rows], dataset.y.iloc[rows]
+    if pool is None:
+        return Votes(X, y)
+    return Votes.from_pool(pool, model_input(pool, X), y, training_rows=training_rows)
