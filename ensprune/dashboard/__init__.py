@@ -1,0 +1,1 @@
+"""The Streamlit shell and the parts that its pages share."""

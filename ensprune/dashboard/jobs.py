@@ -1,0 +1,109 @@
+"""Running a generator from a page, so that long work shows progress and can be cancelled.
+
+The work runs in the visitor's own script thread, a slice at a time. Streamlit stops that thread
+at the next progress update when a control changes or the tab closes. Work that outlasts its first
+slice must take turns with all other long work, which leaves a core for everybody's quick work.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Generator, Hashable
+from typing import Any
+
+import streamlit as st
+
+from ensprune.dashboard.store import Store
+from ensprune.dashboard.text import escape
+
+_FIRST_SLICE_SECONDS = 0.4
+_SLICE_SECONDS = 0.15
+_TURNS = threading.Semaphore(max(1, (os.cpu_count() or 1) - 1))
+
+Work = Generator[Any, None, Any]
+
+
+class Cancelled(Exception):
+    """The visitor cancelled the work. Unless a page catches this, the page ends there."""
+
+
+class _Job:
+    """A generator under way. It outlives a rerun, so an unrelated click does not restart it."""
+
+    def __init__(self, key: Hashable, work: Work, store: Store) -> None:
+        self.key, self.work, self.store = key, work, store
+        self.latest: Any = None
+        self.value: Any = None
+        self.error: Exception | None = None
+        self.done = False
+        self.lock = threading.Lock()  # an interrupted run may still be finishing its slice
+
+    def advance(self, seconds: float) -> None:
+        with self.lock:
+            deadline = time.monotonic() + seconds
+            try:
+                self.value, self.done = self.store[self.key], True  # someone else got there first
+            except KeyError:
+                while not self.done and time.monotonic() < deadline:
+                    self._step()
+
+    def _step(self) -> None:
+        try:
+            self.latest = next(self.work)
+        except StopIteration as stop:
+            self.store[self.key] = self.value = stop.value
+            self.done = True
+        except Exception as error:
+            self.error, self.done = error, True
+
+
+def finish(label: str, start: Callable[[], Work], store: Store, key: Hashable) -> Any:
+    """What the generator returns: from `store` if it is there, and put there otherwise."""
+    try:
+        return store[key]
+    except KeyError:
+        pass
+    cancelled = st.session_state.setdefault("_cancelled", set())
+    if key in cancelled:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{escape(label)}: cancelled.")
+            st.button("Start again", f"restart_{hash(key)}", on_click=cancelled.remove, args=(key,))
+        raise Cancelled
+
+    job = st.session_state.get("_job")
+    if job is None or job.key != key:
+        job = _Job(key, start(), store)
+        job.advance(_FIRST_SLICE_SECONDS)
+    if not job.done:
+        st.session_state["_job"] = job
+        _take_turns(job, label)
+    if st.session_state.get("_job") is job:
+        del st.session_state["_job"]
+    if job.error:
+        raise job.error
+    return job.value
+
+
+def _take_turns(job: _Job, label: str) -> None:
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="center"):
+        status = st.empty()
+        st.button("Cancel", f"cancel_{hash(job.key)}", on_click=_cancel, args=(job.key,))
+    while not job.done:
+        if isinstance(job.latest, float):
+            status.progress(min(job.latest, 1.0), escape(label))
+        else:
+            detail = f": {job.latest}" if isinstance(job.latest, str) else ""
+            status.markdown(f":shimmer[{escape(label + detail)}]")
+        if _TURNS.acquire(timeout=_SLICE_SECONDS * 3):
+            try:
+                job.advance(_SLICE_SECONDS)
+            finally:
+                _TURNS.release()
+            time.sleep(0.002)  # let whoever waits take the turn
+    place.empty()
+
+
+def _cancel(key: Hashable) -> None:
+    st.session_state["_cancelled"].add(key)
+    st.session_state.pop("_job", None)  # dropping the generator closes it

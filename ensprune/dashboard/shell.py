@@ -1,0 +1,98 @@
+"""What surrounds every page: the navigation, the sidebar, and mistakes turned into messages."""
+
+import functools
+import logging
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from ensprune._paths import ROOT
+from ensprune.dashboard.jobs import Cancelled
+from ensprune.dashboard.text import escape
+
+
+class Page(NamedTuple):
+    title: str
+    icon: str
+    shows_sidebar: bool = True
+
+
+# By file stem in pages/, which is also the URL path. The first is the home page.
+PAGES = {
+    "overview": Page("Overview", "home"),
+    "swarm": Page("Fish swarm", "set_meal"),
+    "lattice": Page("ADP lattice", "account_tree"),
+    "good_bad": Page("Good and bad diversity", "balance"),
+    "explorer": Page("Size against accuracy", "scatter_plot"),
+    "diversity": Page("Diversity", "grid_on"),
+    "overfitting": Page("Overfitting", "trending_down"),
+    "regions": Page("Decision regions", "texture"),
+    "studies": Page("Studies", "science", shows_sidebar=False),
+    "your_data": Page("Your data", "upload_file"),
+    "lessons": Page("Lessons", "school", shows_sidebar=False),
+}
+
+# Each is called with the page's stem, below the title and above the page.
+BANNERS: tuple[Callable[[str], None], ...] = ()
+
+_inside_shell = ContextVar("inside_shell", default=False)
+_log = logging.getLogger(__name__)
+
+
+def main() -> None:
+    """Draw the shell and, inside it, the page that the URL names."""
+    page = _navigation()
+    stem = page.url_path or next(iter(PAGES))
+    st.set_page_config(f"{page.title} · ensprune", "🐟", layout="wide")
+    st.html(Path(__file__).with_name("shell.css"))
+    st.title(page.title, anchor=False)
+
+    # Imported late, so that a first visitor sees the frame while scikit-learn loads.
+    from ensprune.dashboard.sidebar import draw_sidebar
+
+    _cap_threads()
+    draw_sidebar(visible=PAGES[stem].shows_sidebar)
+    token = _inside_shell.set(True)
+    try:
+        with st.container():  # one slot, so a banner's arrival does not remount the page
+            for banner in BANNERS:
+                banner(stem)
+        page.run()
+    except Cancelled:
+        pass
+    except (ValueError, OSError) as mistake:
+        _log.info("Shown as a message", exc_info=True)
+        st.error(escape(mistake), icon=":material/error:")
+    finally:
+        _inside_shell.reset(token)
+
+
+def require_shell() -> None:
+    """Every page calls this first.
+
+    Until `st.navigation` has run once, Streamlit answers a link to a page by running that file
+    without app.py. Registering the pages and starting over puts it right.
+    """
+    if not _inside_shell.get():
+        _navigation()
+        st.rerun()
+
+
+def _navigation() -> Any:
+    files = {stem: ROOT / "pages" / f"{stem}.py" for stem in PAGES}
+    pages = [
+        st.Page(file, title=PAGES[stem].title, icon=f":material/{PAGES[stem].icon}:")
+        for stem, file in files.items()
+        if file.exists()
+    ]
+    return st.navigation(pages, expanded=True)
+
+
+@functools.cache
+def _cap_threads() -> None:
+    """Visitors already run side by side; BLAS threads on top would only fight over the cores."""
+    threadpool_limits(1)

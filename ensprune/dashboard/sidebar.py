@@ -1,0 +1,135 @@
+"""The settings that all pages share, and the trial that they name."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import streamlit as st
+
+from ensprune.dashboard import url
+from ensprune.dashboard.text import define, escape
+from ensprune.dashboard.work import forget_private_work, private_store, shared_trial
+from ensprune.datasets import dataset_info, is_present, list_datasets, load_dataset
+from ensprune.pools.pool import POOL_KINDS
+from ensprune.pools.trial import Trial
+
+MIN_POOL_SIZE, MAX_POOL_SIZE = 3, 500
+_POOL_LABELS = {"elm": "ELMs", "trees": "Bagged trees", "forest": "Random forest", "mixed": "Mixed"}
+
+
+class Settings(NamedTuple):
+    """The sidebar's values. The field names are the URL's parameters."""
+
+    dataset: str
+    pool: str
+    pool_size: int
+    seed: int
+
+
+# Chosen because both searches have much to show on it. Links omit defaults, so they must stay.
+EXAMPLE = Settings(dataset="german", pool="elm", pool_size=100, seed=0)
+
+
+class Upload(NamedTuple):
+    """A visitor's own table, which takes the dataset's place on every page.
+
+    `make_trial` gets the pool kind, the pool size and the seed. A table of predictions has no
+    pool to train: it sets `has_pool` to False, and uses the seed alone.
+    """
+
+    name: str
+    make_trial: Callable[[str, int, int], Trial]
+    has_pool: bool = True
+
+
+def use_upload(upload: Upload | None) -> None:
+    """Put an upload in place, for this visitor only, or go back to the named datasets."""
+    forget_private_work()
+    st.session_state["_upload"] = upload
+
+
+def current_upload() -> Upload | None:
+    return st.session_state.get("_upload")
+
+
+def current_settings() -> Settings:
+    return st.session_state["_settings"]
+
+
+def is_example() -> bool:
+    """Whether the page shows the chosen example, which it should then say."""
+    return current_upload() is None and current_settings() == EXAMPLE
+
+
+def current_trial() -> Trial:
+    """The trial that the sidebar names. If its dataset must be downloaded, the page ends here."""
+    dataset, kind, size, seed = current_settings()
+    upload = current_upload()
+    if upload is None and not is_present(dataset):
+        _offer_download(dataset)
+    with st.spinner("Training the pool"):
+        if upload is None:
+            return shared_trial(dataset, kind, size, seed)
+        key = (kind, size, seed) if upload.has_pool else seed
+        return private_store().get_or_make(key, lambda: upload.make_trial(kind, size, seed))
+
+
+def draw_sidebar(*, visible: bool) -> None:
+    """Draw the controls. Those that do not apply are hidden, so that they keep their values."""
+    upload = current_upload()
+    trains = upload is None or upload.has_pool
+    with st.sidebar, st.container() if visible else url.hidden("sidebar"):
+        with st.container() if upload is None else url.hidden("datasets"):
+            names = {name: _dataset_label(name) for name in list_datasets()}
+            dataset = url.choice("Dataset", names, key="dataset", default=EXAMPLE.dataset)
+        if upload is not None:
+            st.markdown(f"Your table: **{escape(upload.name)}**")
+            st.button("Back to the datasets", on_click=use_upload, args=(None,))
+        with st.container() if trains else url.hidden("pools"):
+            kinds = "\n".join(f"- {_POOL_LABELS[k]}: {text}" for k, text in POOL_KINDS.items())
+            kind = url.choice(
+                "Pool",
+                _POOL_LABELS,
+                key="pool",
+                default=EXAMPLE.pool,
+                help=f"{define('Pool')}\n\n{kinds}",
+            )
+        with st.container(horizontal=True):
+            size = (st.container() if trains else url.hidden("size")).number_input(
+                "Pool size",
+                MIN_POOL_SIZE,
+                MAX_POOL_SIZE,
+                EXAMPLE.pool_size,
+                key="pool_size",
+                help=f"How many members are trained: {MIN_POOL_SIZE} to {MAX_POOL_SIZE}.",
+                bind="query-params",
+            )
+            seed = st.container().number_input(
+                "Seed",
+                0,
+                999_999,
+                EXAMPLE.seed,
+                key="seed",
+                help="Decides the split of the rows, the pool and the searches.",
+                bind="query-params",
+            )
+    st.session_state["_settings"] = Settings(dataset, kind, size, seed)
+
+
+def _dataset_label(name: str) -> str:
+    if not is_present(name):
+        return f"{name} (not downloaded)"
+    return f"{name} (synthetic)" if dataset_info(name).synthetic else name
+
+
+def _offer_download(name: str) -> None:
+    info = dataset_info(name)
+    st.info(
+        f"{escape(info.title)} is not on this machine yet. "
+        "Download it once, or pick another dataset.",
+        icon=":material/cloud_download:",
+    )
+    if st.button(f"Download {name}", type="primary"):
+        with st.spinner("Downloading"):
+            load_dataset(name)
+        st.rerun()
+    st.stop()

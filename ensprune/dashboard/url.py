@@ -1,0 +1,55 @@
+"""Choices whose URL value is a plain slug, whatever their label says.
+
+Streamlit's `bind="query-params"` writes a choice's label into the URL, so rewording a label would
+break old links. Here a hidden bound widget carries the slug and the visible one follows it.
+Numbers and switches need none of this: bind them directly.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+
+def hidden(name: str) -> DeltaGenerator:
+    """A container that is not shown. Widgets in it keep their value and their place in the URL."""
+    return st.container(key=f"hidden_{name}")
+
+
+def choice(
+    label: str,
+    options: Mapping[str, str],
+    *,
+    key: str,
+    default: str | None = None,
+    widget: Callable[..., Any] = st.selectbox,
+    **widget_options: Any,
+) -> str:
+    """Let the user pick from `options` (slug to label), keep `?key=slug`, and return the slug.
+
+    Setting `st.session_state[key]` in a callback changes the choice, as for any bound widget.
+    """
+    slugs = list(options)
+    index = slugs.index(default) if default else 0
+    slug = hidden(key).selectbox(label, slugs, index, key=key, bind="query-params")
+    picker = f"{key}_picker"
+
+    def carry() -> None:
+        st.session_state[key] = st.session_state[picker]
+
+    st.session_state[picker] = slug
+    widget(label, slugs, format_func=options.get, key=picker, on_change=carry, **widget_options)
+    return slug
+
+
+def view(options: Mapping[str, str], *, key: str = "view") -> str:
+    """A row of tabs kept in the URL. The page draws, and so computes, only the one returned."""
+    return choice(
+        "View",
+        options,
+        key=key,
+        widget=st.segmented_control,
+        required=True,
+        label_visibility="collapsed",
+    )

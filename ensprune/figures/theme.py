@@ -1,0 +1,85 @@
+"""One look for each concept, and the frame that every figure starts from.
+
+The colours are mid-tones, so the same figure reads on a white and on a dark page. Each comes
+with a dash, a symbol and a hatching, so that colour never carries a meaning alone.
+"""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+
+@dataclass(frozen=True)
+class Look:
+    """How one concept is drawn. The methods give Plotly's `line=`, `marker=` and `fillcolor=`."""
+
+    color: str
+    dash: str
+    symbol: str
+    hatch: str = ""
+
+    def line(self, **changes: Any) -> dict[str, Any]:
+        return {"color": self.color, "dash": self.dash, "width": 2.5, **changes}
+
+    def marker(self, **changes: Any) -> dict[str, Any]:
+        return {"color": self.color, "symbol": self.symbol, "size": 9, **changes}
+
+    def bar(self, **changes: Any) -> dict[str, Any]:
+        return {"color": self.color, "pattern": {"shape": self.hatch}, **changes}
+
+    def fill(self, opacity: float = 0.18) -> str:
+        red, green, blue = bytes.fromhex(self.color[1:])
+        return f"rgba({red},{green},{blue},{opacity})"
+
+
+SELECTION = Look("#2B83D6", "solid", "circle")
+TEST = Look("#D97706", "dash", "diamond", "/")
+WHOLE_POOL = Look("#7C8491", "longdash", "square")
+RANDOM = Look("#9A8F2A", "dot", "x-thin-open", ".")
+OPTIMUM = Look("#C75FA6", "dashdot", "star")
+GOOD = Look("#0E9F7E", "solid", "triangle-up")
+BAD = Look("#DB4B3F", "dash", "triangle-down", "x")
+KEPT = Look("#7C66DC", "solid", "circle")
+DROPPED = Look("#9AA0A9", "dot", "circle-open", "\\")
+
+# For things that are merely different from one another, such as methods or classes.
+_SERIES_COLORS = (
+    "#2B83D6", "#D97706", "#0E9F7E", "#C75FA6", "#7C8491", "#DB4B3F", "#7C66DC", "#9A8F2A",
+)  # fmt: skip
+_SERIES_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_SERIES_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "x")
+
+
+def series(index: int) -> Look:
+    """The look of the `index`-th of several peers. The three cycles have coprime lengths."""
+    return Look(
+        _SERIES_COLORS[index % len(_SERIES_COLORS)],
+        _SERIES_DASHES[index % len(_SERIES_DASHES)],
+        _SERIES_SYMBOLS[index % len(_SERIES_SYMBOLS)],
+    )
+
+
+def plain(text: object) -> str:
+    """A user's text, made safe for a trace name, a tick or a hover label."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def style(figure: go.Figure, *, height: int = 340) -> go.Figure:
+    """Give a figure the common frame: large type, and a legend on top that wraps on a phone."""
+    figure.update_layout(
+        height=height,
+        margin={"l": 8, "r": 8, "t": 8, "b": 8},
+        font={"size": 14},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 14}},
+        hoverlabel={"namelength": -1},
+    )
+    axis = {"automargin": True, "zeroline": False, "tickfont": {"size": 13}}
+    return figure.update_xaxes(axis).update_yaxes(axis)
+
+
+def new_figure(x_title: str, y_title: str, *, height: int = 340) -> go.Figure:
+    """An empty figure in the common frame, with its axes named."""
+    axes = {"xaxis": {"title": {"text": x_title}}, "yaxis": {"title": {"text": y_title}}}
+    return style(go.Figure(layout=axes), height=height)

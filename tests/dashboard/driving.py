@@ -1,0 +1,72 @@
+"""Opening pages, with or without a browser, and reading what they show."""
+
+import base64
+import json
+
+import numpy as np
+from streamlit.testing.v1 import AppTest
+
+from ensprune._paths import ROOT
+
+
+def open_page(stem, *, state=None, **query):
+    """Run a page as a link with these parameters would, and insist that it shows no error.
+
+    `state` is put into the session first. Use `start_page` where a message is expected.
+    """
+    return healthy(start_page(stem, state=state, **query))
+
+
+def start_page(stem, *, state=None, **query):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=180)
+    app.query_params.update({name: str(value) for name, value in query.items()})
+    for key, value in (state or {}).items():
+        app.session_state[key] = value
+    if stem != "overview":
+        app.switch_page(f"pages/{stem}.py")
+    return app.run()
+
+
+def healthy(app):
+    assert not app.exception, [(error.value, error.stack_trace) for error in app.exception]
+    assert not app.error, [error.value for error in app.error]
+    return app
+
+
+def charts(app):
+    """Every chart of the page by its key: Plotly's dictionary, with its arrays decoded."""
+    return {
+        chart.proto.id.split("-", 2)[-1]: json.loads(chart.proto.spec, object_hook=_decode_array)
+        for chart in app.get("plotly_chart")
+    }
+
+
+def plotted(app, key):
+    """One chart's traces by name: `plotted(app, "ranking")["Kept"]["y"]`."""
+    return {trace.get("name", ""): trace for trace in charts(app)[key]["data"]}
+
+
+def component_data(app):
+    """What the page sent to its first custom component."""
+    return json.loads(app.get("bidi_component")[0].proto.json)
+
+
+def page_text(app):
+    """All the page's prose and messages, as Markdown."""
+    kinds = (app.markdown, app.caption, app.info, app.success, app.warning, app.error)
+    return "\n".join(element.value for kind in kinds for element in kind)
+
+
+def _decode_array(item):
+    if "bdata" not in item:
+        return item
+    values = np.frombuffer(base64.b64decode(item["bdata"]), dtype=item["dtype"])
+    return values.reshape([int(n) for n in item.get("shape", "-1").split(",")])
+
+
+def settle(page):
+    """Wait until a page in the browser has drawn its title and finished its run."""
+    page.locator("h1").wait_for()
+    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    assert not page.get_by_test_id("stException").all_inner_texts()
+    return page
