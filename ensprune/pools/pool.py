@@ -17,7 +17,6 @@ from scipy.sparse import issparse
 from scipy.special import softmax
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -26,6 +25,7 @@ from threadpoolctl import ThreadpoolController
 from ensprune.members import Member, Members
 from ensprune.pools.elm import ELMClassifier, Floats, network_scores
 from ensprune.pools.families import FAMILIES, Indices
+from ensprune.pools.forests import FOREST_SETTINGS, grow_forest
 from ensprune.pools.preprocessing import make_preprocessing
 
 POOL_KINDS = {
@@ -35,11 +35,6 @@ POOL_KINDS = {
     "mixed": "Trees, ELMs, naive Bayes, linear discriminants and nearest neighbours",
 }
 MAX_POOL_SIZE = 10_000
-
-_FOREST_SETTINGS: dict[str, dict[str, Any]] = {
-    "trees": {"criterion": "entropy", "min_samples_leaf": 2, "max_features": None},
-    "forest": {},
-}
 
 
 def make_pool(
@@ -78,7 +73,7 @@ class Pool(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
 
-        is_forest = self.kind in _FOREST_SETTINGS
+        is_forest = self.kind in FOREST_SETTINGS
         self.preprocessing_ = make_preprocessing(X, standardize=self.standardize and not is_forest)
         X = self.preprocessing_.fit_transform(X)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
@@ -86,10 +81,7 @@ class Pool(ClassifierMixin, BaseEstimator):
             # Said once above, if true, rather than by every member.
             warnings.filterwarnings("ignore", "The number of unique classes")
             if is_forest:
-                forest = RandomForestClassifier(
-                    self.size, random_state=seed, **_FOREST_SETTINGS[self.kind]
-                )
-                members = Members.of(forest.fit(X, codes))
+                members = Members.of(grow_forest(self.kind, self.size, X, codes, seed))
             else:
                 members = self._bag(np.ascontiguousarray(X), codes, seed)
         self._members = replace(

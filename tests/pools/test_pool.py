@@ -1,0 +1,110 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.utils.estimator_checks import check_estimator
+
+from ensprune.datasets import dataset_info, list_datasets, load_dataset
+from ensprune.members import Members
+from ensprune.pools import make_pool
+from ensprune.pools.forests import FOREST_SETTINGS, grow_forest
+from ensprune.pools.pool import POOL_KINDS
+from ensprune.pools.preprocessing import MAX_CATEGORIES
+
+BUNDLED = [name for name in list_datasets() if dataset_info(name).download is None]
+each_kind = pytest.mark.parametrize("kind", POOL_KINDS)
+
+
+@each_kind
+def test_passes_the_estimator_checks(kind):
+    check_estimator(make_pool(kind, 5, 0), on_skip=None)
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_learns_every_bundled_dataset_as_it_is(name):
+    data = load_dataset(name)
+    rows = np.random.default_rng(0).permutation(len(data.y))[:300]
+    X, y = data.X.iloc[rows], data.y.iloc[rows]
+    commonest = y.value_counts(normalize=True).iloc[0]
+    for kind in ("forest", "mixed"):  # between them, every family of member
+        assert make_pool(kind, 5, 0).fit(X, y).score(X, y) > commonest
+
+
+@pytest.mark.parametrize("kind", FOREST_SETTINGS)
+def test_forests_are_scikit_learns_own_tree_for_tree(kind):
+    X, y = load_wine(return_X_y=True)
+    ours = grow_forest(kind, 6, X, y, 3)
+    theirs = RandomForestClassifier(6, random_state=3, **FOREST_SETTINGS[kind]).fit(X, y)
+    assert ours.get_params() == theirs.get_params()
+    assert np.array_equal(ours.estimators_samples_, theirs.estimators_samples_)
+    for one, other in zip(ours, theirs, strict=True):
+        assert one.get_params() == other.get_params()
+        assert np.array_equal(one.tree_.threshold, other.tree_.threshold)
+        assert np.array_equal(one.tree_.value, other.tree_.value)
+
+
+@each_kind
+def test_a_smaller_pool_is_the_start_of_a_larger_one(kind):
+    X, y = load_wine(return_X_y=True)
+    small, large = (make_pool(kind, size, 1).fit(X[::2], y[::2]) for size in (6, 20))
+    codes = Members.of(large).predict_codes(X)
+    assert np.array_equal(Members.of(small).predict_codes(X), codes[:, :6])
+    assert np.array_equal(large.first(6).predict_proba(X), small.predict_proba(X))
+    assert len(np.unique(codes, axis=1).T) > 10
+
+
+@each_kind
+def test_fast_votes_equal_asking_each_member(kind):
+    X, y = load_wine(return_X_y=True)
+    pool = make_pool(kind, 18, 2).fit(X[::2], y[::2])
+    members, inputs = Members.of(pool), pool.preprocessing_.transform(X)
+    codes, probabilities = members.predict_codes(X), members.probabilities(X)
+    for index, member in enumerate(members.items):
+        seen = inputs if member.columns is None else inputs[:, member.columns]
+        assert np.array_equal(codes[:, index], member.estimator.predict(seen))
+        assert np.allclose(probabilities[index], member.estimator.predict_proba(seen), atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["forest", "elm"])
+def test_in_bag_marks_the_rows_that_a_member_learnt(kind):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(20, 30)), rng.integers(2, size=20)  # noise, which members memorise
+    members = Members.of(make_pool(kind, 10, 0).fit(X, y))
+    right, in_bag = members.predict_codes(X) == y[:, None], members.in_bag(20)
+    assert right[in_bag].all()
+    assert right[~in_bag].mean() < 0.8
+    assert members.in_bag(19) is None
+
+
+@each_kind
+def test_takes_gaps_and_unseen_categories(kind):
+    X = pd.DataFrame(
+        {
+            "colour": pd.Categorical(["red", "blue", None, "blue"] * 10),
+            "size": [1.0, np.nan, 3.0, 4.0] * 10,
+            "count": pd.array([1, None, 3, 4] * 10, dtype="Int64"),
+            "flag": pd.array([True, False, None, False] * 10, dtype="boolean"),
+            "word": pd.array(["a", "b", None, "b"] * 10, dtype="string"),
+            "empty": np.nan,
+        }
+    )
+    y = ["x", "y", "x", "y"] * 10
+    pool = make_pool(kind, 5, 0).fit(X, y)
+    assert pool.predict(X).tolist() == y
+    assert set(pool.predict(X.assign(colour="green"))) <= {"x", "y"}
+
+
+def test_a_column_of_many_values_gets_few_indicators():
+    X = pd.DataFrame({"word": [f"w{index}" for index in range(500)]})
+    pool = make_pool("elm", 1, 0).fit(X, np.arange(500) % 2)
+    assert pool.preprocessing_.transform(X).shape == (500, MAX_CATEGORIES)
+
+
+@pytest.mark.parametrize(
+    ("kind", "size", "message"),
+    [("oak", 5, "Choose from elm"), ("elm", 0, "from 1 to"), ("elm", 10**6, "10,000")],
+)
+def test_refuses_a_bad_recipe(kind, size, message):
+    with pytest.raises(ValueError, match=message):
+        make_pool(kind, size)
