@@ -1,0 +1,28 @@
+"""From an optimiser's bit strings to a pruner's results."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ensprune.optimizers import Iteration
+from ensprune.pruners.base import PruneResult
+
+
+def with_results(
+    search: Iterable[Iteration], candidates: np.ndarray, /, **details: Any
+) -> Iterator[tuple[Iteration, PruneResult]]:
+    """Each iteration of a search for accuracy, with its best string as members of the pool."""
+    record = None
+    for iteration in search:
+        if iteration.best_bits is not record:
+            record = iteration.best_bits
+            members = np.sort(candidates[record])
+            weights = np.ones(len(members))
+        reason = "budget" if iteration.out_of_budget else "completed"
+        yield (
+            iteration,
+            PruneResult(
+                members, weights, iteration.best_fitness, iteration.n_evaluations, reason, details
+            ),
+        )

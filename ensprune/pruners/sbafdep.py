@@ -1,0 +1,91 @@
+"""SBAFDEP: pre-prune the pool by double fault, then let a fish swarm search the survivors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ensprune._checks import check_choice, check_number
+from ensprune.diversity import rank_members
+from ensprune.optimizers import OPTIMIZERS, SBAFSA, Optimizer, SwarmIteration
+from ensprune.pruners.base import Pruner, Step, parameters
+from ensprune.pruners.bit_search import with_results
+from ensprune.votes import Votes
+
+
+@dataclass(frozen=True, eq=False)
+class SwarmStep(Step):
+    """One iteration of the search. Index 0 is the first population."""
+
+    survivors: np.ndarray
+    """Pool indices, most diverse first. A fish's members are `survivors[bits]`."""
+    mean_accuracy: float
+    """Of the population, on the selection rows."""
+    swarm: SwarmIteration | None
+    """Every fish. None for a rival optimiser, and for an iteration that the budget cut short."""
+
+
+@parameters
+class SBAFDEP(Pruner):
+    """Keep the members that fail together least, and search their subsets with a fish swarm.
+
+    `keep` is the paper's M′, the number of members that survive the ranking by `measure`.
+    `optimizer` names SBAFSA or one of its seven rivals. The parameters from `population` to
+    `moves` are those of `ensprune.optimizers.SBAFSA`; a rival takes the ones that it shares.
+    """
+
+    title = "SBAFDEP"
+    authors = "Zhu et al. 2019"
+    citation = (
+        "Zhu et al. (2019). Spread binary artificial fish swarm algorithm combined with "
+        "double-fault measure for ensemble pruning."
+    )
+    fidelity = "source opened"
+    departures = (
+        "The paper does not say how a pairwise measure ranks single members. Here a member's "
+        "value is its mean with all others, and ties go to the more accurate.",
+        'Fitness is accuracy on the selection rows. Eq. 11 says "testing samples", but a search '
+        "that saw the test rows could not be judged on them.",
+        "Of equally accurate subsets, the smallest is returned.",
+        *SBAFSA.departures,
+    )
+
+    keep: int = 25
+    measure: str = "double_fault"
+    optimizer: str = "sbafsa"
+    population: int = SBAFSA.population
+    iterations: int = SBAFSA.iterations
+    visual: int | None = SBAFSA.visual
+    crowding: float = SBAFSA.crowding
+    step: int = SBAFSA.step
+    tries: int = SBAFSA.tries
+    patience: int = SBAFSA.patience
+    nutrition_start: int = SBAFSA.nutrition_start
+    nutrition_breed: int = SBAFSA.nutrition_breed
+    nutrition_starve: int = SBAFSA.nutrition_starve
+    min_children: int = SBAFSA.min_children
+    max_children: int = SBAFSA.max_children
+    spread: float = SBAFSA.spread
+    moves: str = SBAFSA.moves
+    max_evaluations: int | None = None
+
+    def survivors(self, votes: Votes) -> np.ndarray:
+        """Section 4.2: the `keep` most diverse members, in that order; all of a smaller pool."""
+        check_number("keep", self.keep, 1)
+        return rank_members(votes, self.measure)[: self.keep]
+
+    def steps(self, votes: Votes) -> Iterator[SwarmStep]:
+        optimizer = self._optimizer()
+        survivors = self.survivors(votes)
+        accuracy = votes.take(members=survivors).score_masks  # Eq. 11
+        search = optimizer.run(accuracy, len(survivors), self.rng(), self.max_evaluations)
+        for iteration, best in with_results(search, survivors, survivors=survivors):
+            swarm = iteration if isinstance(iteration, SwarmIteration) else None
+            yield SwarmStep(iteration.index, best, survivors, iteration.mean_fitness, swarm)
+
+    def _optimizer(self) -> Optimizer:
+        check_choice("optimizer", self.optimizer, OPTIMIZERS)
+        settings = {field.name: getattr(self, field.name) for field in fields(SBAFSA)}
+        SBAFSA(**settings)  # checks them all, even those that a rival would ignore
+        chosen = OPTIMIZERS[self.optimizer]
+        return chosen(**{f.name: settings[f.name] for f in fields(chosen) if f.name in settings})
