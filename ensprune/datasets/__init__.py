@@ -1,15 +1,23 @@
 """Bundled and downloadable datasets, and readers for a user's own tables."""
 
 from ensprune.datasets.catalog import dataset_info, list_datasets
-from ensprune.datasets.dataset import Dataset
+from ensprune.datasets.dataset import Column, Dataset
 from ensprune.datasets.downloads import DatasetUnavailable
 from ensprune.datasets.loading import is_present, load_dataset
+from ensprune.datasets.matching import read_for_model, read_like
+from ensprune.datasets.predictions import read_predictions
+from ensprune.datasets.tables import read_table
 
 __all__ = [
+    "Column",
     "Dataset",
     "DatasetUnavailable",
     "dataset_info",
     "is_present",
     "list_datasets",
     "load_dataset",
+    "read_for_model",
+    "read_like",
+    "read_predictions",
+    "read_table",
 ]

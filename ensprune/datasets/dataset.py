@@ -1,8 +1,29 @@
 """The table that everything starts from."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
+
+Kind = Literal["number", "category", "member", "target", "ignore"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column of a user's file was understood.
+
+    Attributes:
+        name: Its name in the header, or ``column_1`` and so on.
+        kind: ``number``, ``category``, ``member`` (of a predictions table), ``target`` or
+            ``ignore``.
+        note: Why it is left out, or what was done to its values. Empty if nothing was.
+        examples: Its first few different values, as the file has them.
+    """
+
+    name: str
+    kind: Kind
+    note: str = ""
+    examples: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,6 +37,7 @@ class Dataset:
         name: The catalog's name, or the file's.
         description: What the rows are, in a sentence.
         notes: What a user should know: traps in the data, labels merged, rows left out.
+        columns: For a user's file, how each of its columns was understood.
     """
 
     X: pd.DataFrame
@@ -23,6 +45,7 @@ class Dataset:
     name: str
     description: str = ""
     notes: tuple[str, ...] = ()
+    columns: tuple[Column, ...] = ()
 
     def __repr__(self) -> str:
         rows, attributes = self.X.shape

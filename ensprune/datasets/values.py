@@ -1,0 +1,143 @@
+"""What the text in a cell means: a gap, a number, a date, or one spelling of a label."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
+# A label or a category may well be called "NA", "None" or "-". A number may not.
+LABEL_GAPS = {"", "?", "nan", "<na>", "\\n", *_ERRORS}
+CATEGORY_GAPS = LABEL_GAPS | {"n/a", "null"}
+NUMBER_GAPS = CATEGORY_GAPS | {"na", "n.a.", "none", "missing", "-", "--", "–", "—", "."}
+
+_DIGITS = r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
+_PLAIN = rf"(?i)^[-+]?({_DIGITS}|inf|infinity)$"
+_GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d{{2,3}})*{0}\d{{3}}({1}\d*)?$"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = (
+    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[/.]\d\d?[/.]\d\d|"
+    rf"\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})([ T]\d\d?:\d\d.*)?$"
+)
+_SHORT_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d{0,2}|\d*\.\d+)(e[-+]?\d{1,2})?", re.ASCII)
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that cannot be seen."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+
+
+def label_key(label: object) -> str:
+    """The same for every spelling of a label: "Yes " and "yes", or 1, "1.0" and "TRUE"."""
+    text = tidy(unicodedata.normalize("NFKC", str(label))).casefold().replace("−", "-")
+    if _SHORT_NUMBER.fullmatch(text) and not re.fullmatch(r"[-+]?\d{16,}", text):
+        return repr(float(text.replace(",", ".")) + 0.0).removesuffix(".0")
+    return {"true": "1", "false": "0"}.get(text, text)
+
+
+def is_numeric_key(key: str) -> bool:
+    return bool(_SHORT_NUMBER.fullmatch(key))
+
+
+def is_fraction_key(key: str) -> bool:
+    return bool(re.fullmatch(r"-?\d*([.,]\d+(e-\d+)?|\de-\d+)|[\d.,]+ ?%", key))
+
+
+def typed_labels(spellings: list[str]) -> pd.Index:
+    """Labels as whole numbers or as true and false, where all are; else as the text they are."""
+    keys = [label_key(spelling) for spelling in spellings]
+    if len(set(keys)) == len(keys):
+        if all(spelling.lower() in ("true", "false") for spelling in spellings):
+            return pd.Index([key == "1" for key in keys], dtype=bool)
+        if all(re.fullmatch(r"-?\d{1,18}", key) for key in keys):
+            return pd.Index([int(key) for key in keys], dtype=np.int64)
+    return pd.Index(spellings)
+
+
+def is_among(texts: pa.Array, words: Iterable[str]) -> NDArray[np.bool_]:
+    lowered = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
+    return _mask(pc.is_in(lowered, pa.array(list(words), pa.string())))
+
+
+def is_date(texts: pa.Array) -> NDArray[np.bool_]:
+    return _matches(pc.utf8_trim_whitespace(texts), _DATE)
+
+
+def parse_numbers(texts: pa.Array, decimal: str) -> NDArray[np.float64]:
+    """Numbers as people write them, such as "(1,234.50)", "−5 €" or "12%"; else NaN."""
+    numbers = np.full(len(texts), np.nan)
+    plain = _matches(texts, _PLAIN)
+    if decimal == ",":
+        plain &= ~_matches(texts, _GROUPED.format(r"\.", ","))
+    numbers[plain] = texts.filter(plain).cast(pa.float64())
+    if not plain.all():
+        numbers[~plain] = _parse_dressed(texts.filter(~plain), decimal)
+    return numbers
+
+
+def decimal_marks(texts: pa.Array) -> tuple[int, int, NDArray[np.bool_]]:
+    """How many texts prove a decimal point, how many a comma, and which could have either."""
+    texts = _undressed(texts)
+    either = _matches(texts, r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$")
+    point, comma = (
+        _matches(texts, rf"(?i)^[-+]?\d*{mark}\d+(e[-+]?\d+)?$|{_GROUPED.format(other, mark)}")
+        for mark, other in ((r"\.", ","), (",", r"\."))
+    )
+    return int((point & ~either).sum()), int((comma & ~either).sum()), either
+
+
+def quote(values: Iterable[Any], most: int = 4) -> str:
+    """A few values for a message."""
+    shown = []
+    for value in values:
+        if len(shown) == most:
+            return ", ".join([*shown, "…"])
+        text = repr(value.item() if isinstance(value, np.generic) else value)
+        shown.append(text if len(text) <= 60 else f"{text[:59]}…")
+    return ", ".join(shown)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _undressed(texts: pa.Array) -> pa.Array:
+    """Without currency, percent signs and spaces, and with any minus in front."""
+    if not _matches(texts, r"[^-+\d.,e]|-$").any():
+        return texts
+    texts = pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC"))
+    for pattern, replacement in [
+        (r"[−–]", "-"),
+        (r" ?[\p{Sc}%] ?", ""),
+        (r"^\((.+)\)$|^(.+)-$", r"-\1\2"),
+        (r"[ '’](\d{3})", r"\1"),
+    ]:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def _parse_dressed(texts: pa.Array, decimal: str) -> NDArray[np.float64]:
+    percent = _matches(texts, r"%\s*$")
+    texts = _undressed(texts)
+    thousands = "." if decimal == "," else ","
+    grouped = _matches(texts, _GROUPED.format(re.escape(thousands), re.escape(decimal)))
+    texts = pc.if_else(grouped, pc.replace_substring(texts, thousands, ""), texts)
+    texts = pc.replace_substring(texts, ",", ".")
+    valid = _matches(texts, _PLAIN)
+    numbers = np.full(len(texts), np.nan)
+    numbers[valid] = texts.filter(valid).cast(pa.float64())
+    return np.where(percent, numbers / 100, numbers)
+
+
+def _matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return _mask(pc.match_substring_regex(texts, pattern))
+
+
+def _mask(flags: pa.Array) -> NDArray[np.bool_]:
+    return np.array(flags, dtype=bool)
