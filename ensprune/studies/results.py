@@ -1,0 +1,217 @@
+"""A study's folder: a tidy table, a table for each curve, and a manifest."""
+
+from __future__ import annotations
+
+import io
+import json
+import platform
+import tempfile
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ensprune._version import __version__
+from ensprune.studies.cell import Outcome
+from ensprune.studies.config import FOLDER, Study
+from ensprune.studies.curves import CURVES
+from ensprune.studies.plan import Cell, Method
+
+FORMAT_VERSION = 1
+MANIFEST, TABLE = "manifest.json", "results.parquet"
+FILES = (MANIFEST, TABLE, *(f"{name}.parquet" for name in CURVES))
+
+COLUMNS = {
+    "dataset": "str",
+    "pool": "str",
+    "pool_size": "int64",
+    "mode": "str",
+    "repeat": "int64",
+    "method": "str",
+    "size": "int64",
+    "selection_accuracy": "float64",
+    "test_accuracy": "float64",
+    "full_pool_selection_accuracy": "float64",
+    "full_pool_test_accuracy": "float64",
+    "random_subset_test_accuracy": "float64",
+    "library_accuracy": "float64",
+    "disagreement": "float64",
+    "double_fault": "float64",
+    "n_evaluations": "int64",
+    "seconds": "float64",
+    "stop_reason": "str",
+    "selection_rows": "int64",
+    "test_rows": "int64",
+    "selects_on_training_rows": "bool",
+}
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "joblib")
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    manifest: dict[str, Any]
+    table: pd.DataFrame
+    curves: dict[str, pd.DataFrame]
+
+    @property
+    def study(self) -> dict[str, Any]:
+        """The configuration, with its defaults filled in."""
+        return self.manifest["study"]
+
+    @property
+    def failures(self) -> list[dict[str, Any]]:
+        return self.manifest["failures"]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The name to show for each method, in the study's order."""
+        return {name: about["label"] for name, about in self.manifest["methods"].items()}
+
+
+def load_results(source: str | Path) -> pd.DataFrame:
+    """One row for each run of a method, from a study's folder or a shipped study's name.
+
+    The columns include dataset, pool, pool_size, mode, repeat, method, size, selection_accuracy,
+    test_accuracy, n_evaluations and seconds. Accuracies are shares from 0 to 1.
+    """
+    return open_results(source).table
+
+
+def shipped_results() -> list[str]:
+    return sorted(path.parent.name for path in FOLDER.glob(f"*/{MANIFEST}"))
+
+
+def open_results(source: str | Path) -> Results:
+    """A study's folder. A shipped study's name will do, unless a folder here has that name."""
+    folder = Path(source).expanduser()
+    if not (folder / MANIFEST).is_file():
+        if source not in shipped_results():
+            raise ValueError(
+                f"{str(source)!r} has no {MANIFEST}. Give a folder that `ensprune study` wrote, "
+                f"or one of the shipped studies: {', '.join(shipped_results())}."
+            )
+        folder = FOLDER / source
+    paths = [folder / name for name in FILES]
+    return parse_results({path.name: path.read_bytes() for path in paths if path.is_file()})
+
+
+def parse_results(files: Mapping[str, bytes], max_values: float = float("inf")) -> Results:
+    """Results from the contents of a folder's files, by name. Nothing in them is ever run."""
+    if absent := [name for name in (MANIFEST, TABLE) if name not in files]:
+        raise ValueError(f"A study's results need {' and '.join(absent)} too.")
+    try:
+        manifest = json.loads(files[MANIFEST])
+        if manifest["format_version"] != FORMAT_VERSION:
+            raise ValueError(
+                f"they have format {manifest['format_version']!r}, and this release of ensprune "
+                f"reads format {FORMAT_VERSION}"
+            )
+        table = _read_table(files[TABLE], max_values)[list(COLUMNS)].astype(COLUMNS)
+        curves = {
+            name: _read_table(files[f"{name}.parquet"], max_values)
+            for name in manifest["curves"]
+            if f"{name}.parquet" in files
+        }
+        results = Results(manifest, table, curves)
+        if unlisted := set(table["method"]) - set(results.labels):
+            raise ValueError(f"the manifest does not list the method {min(unlisted)!r}")
+        if lacking := {"name", "title", "description", "folds", "reference"} - set(results.study):
+            raise KeyError(min(lacking))
+    except (ValueError, KeyError, TypeError, AttributeError, OSError, pa.ArrowException) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise ValueError(
+            f"These results cannot be read: {cause}. Use the files of one study, as "
+            "`ensprune study` wrote them; running it again rewrites them from its cache."
+        ) from error
+    return results
+
+
+def _read_table(content: bytes, max_values: float) -> pd.DataFrame:
+    file = pq.ParquetFile(io.BytesIO(content))
+    if file.metadata.num_rows * file.metadata.num_columns > max_values:
+        raise ValueError(f"a table has over {max_values:,} values, so use `ensprune report`")
+    return file.read().to_pandas()
+
+
+def collect(
+    study: Study, cells: Sequence[Cell], outcomes: Mapping[str, Mapping[str, Outcome]]
+) -> Results:
+    """Lay out the outcomes, by cell key and job key, in the study's own order."""
+    rows, failures, waiting = [], [], 0
+    curves = defaultdict(list)
+    methods: dict[str, dict[str, str]] = {}
+    seeds: dict[str, dict[int, list[int]]] = defaultdict(dict)
+    position = {source.name: index for index, source in enumerate(study.datasets)}
+    for cell in sorted(cells, key=lambda cell: position[cell.dataset.name]):
+        seeds[cell.dataset.name][cell.repeat] = [cell.split_seed, cell.seed]
+        for job in cell.jobs:
+            where = {
+                "dataset": cell.dataset.name,
+                "pool": cell.pool.name,
+                "pool_size": job.view.size,
+                "repeat": cell.repeat,
+            }
+            if isinstance(job.work, Method):
+                methods[job.name] = {"label": job.work.label, "fidelity": job.work.fidelity}
+                where |= {"mode": job.mode, "method": job.name}
+            outcome = outcomes.get(cell.key, {}).get(job.key)
+            if outcome is None:
+                waiting += 1
+            elif outcome.record is None:
+                failures.append({**where, "method": job.name, "error": outcome.error})
+            elif isinstance(job.work, Method):
+                rows.append(where | outcome.record)
+            else:
+                curves[job.name].append(pd.DataFrame(where | outcome.record))
+
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "finished": not waiting,
+        "study": asdict(study),
+        "methods": _named_apart(study, methods),
+        "curves": list(curves),
+        "failures": failures,
+        "versions": {"ensprune": __version__, "python": platform.python_version()}
+        | {name: version(name) for name in _LIBRARIES},
+        "seeds": {
+            name: dict(zip(("split", "run"), zip(*pairs.values(), strict=True), strict=True))
+            for name, pairs in seeds.items()
+        },
+    }
+    return Results(
+        json.loads(json.dumps(manifest, default=str)),
+        pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS),
+        {name: pd.concat(parts, ignore_index=True) for name, parts in curves.items()},
+    )
+
+
+def _named_apart(study: Study, methods: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    """A method shows its pruner's label, unless the study gives it a name of its own."""
+    return {
+        entry.name: methods[entry.name]
+        | ({} if entry.name == entry.target else {"label": entry.name})
+        for entry in study.methods
+        if entry.name in methods
+    }
+
+
+def save(results: Results, folder: Path) -> None:
+    for name, table in {"results": results.table, **results.curves}.items():
+        content = table.to_parquet(index=False, compression="zstd", compression_level=15)
+        write_atomically(folder / f"{name}.parquet", content)
+    manifest = json.dumps(results.manifest, indent=1, ensure_ascii=False) + "\n"
+    write_atomically(folder / MANIFEST, manifest.encode())
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader finds the old file or the new one, whenever the writer is killed."""
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(content)
+        draft.replace(path)

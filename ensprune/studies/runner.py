@@ -1,0 +1,132 @@
+"""Running a study: on this machine or a Dask cluster, resuming from what its folder holds."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+import pandas as pd
+
+from ensprune._checks import check_number
+from ensprune.pools.pool import _thread_pools
+from ensprune.studies.cell import Outcome, run_jobs
+from ensprune.studies.config import load_study
+from ensprune.studies.plan import Cell, plan_study
+from ensprune.studies.results import Results, collect, save, write_atomically
+
+Progress = Callable[[int, int], None]
+
+_CONNECT_SECONDS = 10
+
+
+def run_study(
+    study: str | Path,
+    out: str | Path,
+    *,
+    datasets: Sequence[str] | None = None,
+    repeats: int | None = None,
+    n_jobs: int = 1,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Run a study, by name or from its TOML file, into the folder `out`, and return its table.
+
+    What the folder already holds is not computed again. `datasets` and `repeats` replace the
+    study's own. The work goes to `n_jobs` processes (-1: one a core), or to the Dask scheduler
+    at the address `scheduler`. Runs that fail have no row: the manifest lists them, with a warning.
+    """
+    results = run(study, Path(out), datasets, repeats, n_jobs, scheduler)
+    if results.failures:
+        warnings.warn(describe_failures(results), stacklevel=2)
+    return results.table
+
+
+def run(
+    source: str | Path,
+    out: Path,
+    datasets: Sequence[str] | None = None,
+    repeats: int | None = None,
+    n_jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Results:
+    """`progress` hears how many cells are done and how many there are, first for those cached."""
+    if n_jobs != -1:
+        check_number("the number of jobs", n_jobs, 1)
+    study, home = load_study(source)
+    study = study.narrowed(datasets, repeats)
+    cells = plan_study(study, home)
+    with _workers(n_jobs, scheduler) as parallel:
+        cache = out.expanduser() / "cache"
+        cache.mkdir(parents=True, exist_ok=True)
+        outcomes = {cell.key: _read_cached(cache / f"{cell.key}.json") for cell in cells}
+        waiting = [
+            replace(cell, jobs=jobs)
+            for cell in cells
+            if (jobs := tuple(job for job in cell.jobs if job.key not in outcomes[cell.key]))
+        ]
+        done = len(cells) - len(waiting)
+        try:
+            progress(done, len(cells))
+            for key, found in parallel(joblib.delayed(_run_cell)(cell) for cell in waiting):
+                outcomes[key].update((outcome.key, outcome) for outcome in found)
+                records = {job: o.record for job, o in outcomes[key].items() if o.record}
+                write_atomically(cache / f"{key}.json", json.dumps(records).encode())
+                progress(done := done + 1, len(cells))
+        except BrokenExecutor as error:
+            raise OSError(
+                "A worker died, most likely from lack of memory or a crash in a pruner. Finished "
+                "cells are kept: run the same command again, with fewer jobs if memory is short."
+            ) from error
+        finally:  # also after Ctrl-C, so that what is done can be read
+            results = collect(study, cells, outcomes)
+            save(results, cache.parent)
+    return results
+
+
+def describe_failures(results: Results) -> str:
+    """A line for each method and cause, with the first place where it occurred."""
+    failures = pd.DataFrame(results.failures)
+    groups = failures.groupby(["method", "error"], sort=False)["dataset"].agg(["size", "first"])
+    lines = [
+        f"  {method}, {count} run{'s' * (count > 1)} (first on {dataset}): {error}"
+        for (method, error), count, dataset in groups.head(10).itertuples()
+    ]
+    heading = f"Failed: {len(failures)} of {len(failures) + len(results.table)} runs."
+    return "\n".join([f"{heading} The manifest lists them, and a new run retries them.", *lines])
+
+
+def _run_cell(cell: Cell) -> tuple[str, list[Outcome]]:
+    # One thread, so that sums come out the same however many workers share a machine.
+    with _thread_pools().limit(limits=1):
+        return cell.key, list(run_jobs(cell))
+
+
+def _read_cached(path: Path) -> dict[str, Outcome]:
+    try:
+        return {key: Outcome(key, record) for key, record in json.loads(path.read_bytes()).items()}
+    except (FileNotFoundError, ValueError):  # not run yet, or cut short by a power failure
+        return {}
+
+
+@contextmanager
+def _workers(n_jobs: int, scheduler: str | None) -> Iterator[joblib.Parallel]:
+    options = {"batch_size": 1, "return_as": "generator_unordered"}
+    if scheduler is None:
+        yield joblib.Parallel(n_jobs, max_nbytes=None, **options)
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ValueError("A scheduler needs Dask: pip install 'ensprune[dask]'.") from error
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise OSError(f"No Dask scheduler answers at {scheduler}: {error}") from error
+    with client, joblib.parallel_config(backend="dask", client=client):
+        yield joblib.Parallel(-1, **options)
