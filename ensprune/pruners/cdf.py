@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ensprune._checks import check_choice
+from ensprune._checks import check_choice, check_number
 from ensprune.diversity import pairwise
 from ensprune.kernels.compound import cheapest_subset
 from ensprune.optimizers.genetic import evolve_genes
@@ -23,8 +23,8 @@ class CDF(Pruner):
 
     For p members, the ADP paper's Eq. 2 in logarithms is ln(p / (p − 1)), plus the mean log error
     of a member, plus the mean log likeness d of a pair. The vote is never consulted. Up to 25
-    members every subset is tried; `population`, `generations` and `max_evaluations` govern the
-    genetic search of a larger pool. `details["exhaustive"]` says which was used.
+    members every subset is tried, if `max_evaluations` allows. Otherwise the search is genetic,
+    with `population` and `generations`. `details["exhaustive"]` says which was used.
     """
 
     title = "CDF"
@@ -49,6 +49,8 @@ class CDF(Pruner):
     def steps(self, votes: Votes) -> Iterator[Step]:
         check_choice("q_mode", self.q_mode, ("shift", "abs"))
         check_choice("odd_only", self.odd_only, (True, False))
+        if self.max_evaluations is not None:
+            check_number("max_evaluations", self.max_evaluations, 1)
         n = votes.n_members
         singles, pairs = log_terms(votes, self.q_mode)
         sizes = range(3, n + 1, 2) if self.odd_only else range(2, n + 1)
@@ -56,10 +58,10 @@ class CDF(Pruner):
         size_costs[sizes] = [math.log(p / (p - 1)) for p in sizes]
         fallback = votes.member_hits.argmax(keepdims=True)
 
-        if n <= MAX_EXHAUSTIVE:
+        n_subsets = sum(math.comb(n, p) for p in sizes) if n <= MAX_EXHAUSTIVE else None
+        if n_subsets is not None and n_subsets <= (self.max_evaluations or n_subsets):
             members = cheapest_subset(singles, pairs, size_costs, TIE) if sizes else fallback
-            tried = sum(math.comb(n, p) for p in sizes)
-            yield Step(0, PruneResult.of(votes, members, n_evaluations=tried, exhaustive=True))
+            yield Step(0, PruneResult.of(votes, members, n_evaluations=n_subsets, exhaustive=True))
             return
 
         # On a binary grid every sum is exact, so no BLAS can order two subsets differently.

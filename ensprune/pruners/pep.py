@@ -43,7 +43,7 @@ class PEP(Pruner):
         if self.max_evaluations is not None:
             check_number("max_evaluations", self.max_evaluations, 1)
 
-        search = _Search(votes, self.max_evaluations, rng)
+        search = ParetoSearch(votes, self.max_evaluations, rng)
         yield search.step()
         while left and not search.out_of_budget:
             used, accepted = search.mutate(min(left, BROOD))
@@ -74,7 +74,9 @@ class Archive:
             self._best_within[size:] = np.maximum(self._best_within[size:], hits)
 
 
-class _Search:
+class ParetoSearch:
+    """An archive, its two ways of growing, and the evaluations that they have spent."""
+
     def __init__(self, votes: Votes, budget: int | None, rng: Generator) -> None:
         self.votes, self.rng = votes, rng
         self.budget = math.inf if budget is None else budget
