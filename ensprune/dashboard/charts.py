@@ -1,7 +1,9 @@
 """The one way a page shows a figure."""
 
+from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -26,16 +28,21 @@ def chart(
     )
     with st.container(horizontal=True, wrap=False):
         st.caption(caption)
-        st.download_button(
-            "CSV",
-            lambda: spreadsheet_csv(figure_table(figure)),
-            file_name=f"{key}.csv",
-            mime="text/csv",
-            key=f"{key}_csv",
-            help="Download this chart's data",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
+        csv_button("CSV", lambda: figure_table(figure), key=key)
     points = event["selection"]["points"] if clickable else []
     return points[0] if points else None
+
+
+def csv_button(label: str, make_table: Callable[[], pd.DataFrame], *, key: str) -> None:
+    """A download of a chart's data as `key`.csv. The table is made only if it is asked for."""
+    st.download_button(
+        label,
+        lambda: spreadsheet_csv(make_table()),
+        file_name=f"{key}.csv",
+        mime="text/csv",
+        key=f"{key}_csv",
+        help="Download this chart's data",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )

@@ -5,6 +5,8 @@ at the next progress update when a control changes or the tab closes. Work that 
 slice must take turns with all other long work, which leaves a core for everybody's quick work.
 """
 
+import contextlib
+import math
 import os
 import threading
 import time
@@ -18,6 +20,7 @@ from ensprune.dashboard.text import escape
 
 _FIRST_SLICE_SECONDS = 0.4
 _SLICE_SECONDS = 0.15
+_FIRST_REFRESH_SECONDS = 1.0
 _TURNS = threading.Semaphore(max(1, (os.cpu_count() or 1) - 1))
 
 Work = Generator[Any, None, Any]
@@ -37,6 +40,11 @@ class _Job:
         self.error: Exception | None = None
         self.done = False
         self.lock = threading.Lock()  # an interrupted run may still be finishing its slice
+        self.started = time.monotonic()
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.started
 
     def advance(self, seconds: float) -> None:
         with self.lock:
@@ -44,8 +52,10 @@ class _Job:
             try:
                 self.value, self.done = self.store[self.key], True  # someone else got there first
             except KeyError:
-                while not self.done and time.monotonic() < deadline:
+                while not self.done:
                     self._step()
+                    if time.monotonic() >= deadline:
+                        break
 
     def _step(self) -> None:
         try:
@@ -57,12 +67,25 @@ class _Job:
             self.error, self.done = error, True
 
 
-def finish(label: str, start: Callable[[], Work], store: Store, key: Hashable) -> Any:
-    """What the generator returns: from `store` if it is there, and put there otherwise."""
-    try:
-        return store[key]
-    except KeyError:
-        pass
+def finish(
+    label: str,
+    start: Callable[[], Work],
+    store: Store,
+    key: Hashable,
+    *,
+    on_wait: Callable[[Any], object] | None = None,
+    refresh: bool = False,
+) -> Any:
+    """What the generator returns: from `store` if it is there, and put there otherwise.
+
+    If it takes long, `on_wait` gets its latest yield, to draw something meanwhile. With `refresh`
+    the page then starts over, at growing intervals and at the end, and so draws that anew.
+    """
+    job = st.session_state.get("_job")
+    if job is None or job.key != key:
+        job = None
+        with contextlib.suppress(KeyError):
+            return store[key]
     cancelled = st.session_state.setdefault("_cancelled", set())
     if key in cancelled:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -70,13 +93,16 @@ def finish(label: str, start: Callable[[], Work], store: Store, key: Hashable) -
             st.button("Start again", f"restart_{hash(key)}", on_click=cancelled.remove, args=(key,))
         raise Cancelled
 
-    job = st.session_state.get("_job")
-    if job is None or job.key != key:
+    if job is None:
         job = _Job(key, start(), store)
         job.advance(_FIRST_SLICE_SECONDS)
     if not job.done:
         st.session_state["_job"] = job
-        _take_turns(job, label)
+        if on_wait:
+            on_wait(job.latest)
+        _take_turns(job, label, max(job.age, _FIRST_REFRESH_SECONDS) if refresh else math.inf)
+        if refresh:
+            st.rerun()
     if st.session_state.get("_job") is job:
         del st.session_state["_job"]
     if job.error:
@@ -84,12 +110,13 @@ def finish(label: str, start: Callable[[], Work], store: Store, key: Hashable) -
     return job.value
 
 
-def _take_turns(job: _Job, label: str) -> None:
+def _take_turns(job: _Job, label: str, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="center"):
         status = st.empty()
         st.button("Cancel", f"cancel_{hash(job.key)}", on_click=_cancel, args=(job.key,))
-    while not job.done:
+    while not job.done and time.monotonic() < deadline:
         if isinstance(job.latest, float):
             status.progress(min(job.latest, 1.0), escape(label))
         else:

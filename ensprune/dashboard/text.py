@@ -24,6 +24,7 @@ GLOSSARY = {
     "adp": "Starts from the more accurate members and grows each subset by a diverse pair at a "
     "time, dropping the weaker half of the candidates at each size.",
     "fish": "One subset of the members, which moves by adding or dropping a member.",
+    "fitness": "The accuracy of a fish's members, voting together, on the selection rows.",
     "nutrition": "A fish gains 1 when its accuracy rises and loses 1 otherwise. Above an upper "
     "limit it breeds; below a lower one it starves.",
 }

@@ -5,7 +5,7 @@ break old links. Here a hidden bound widget carries the slug and the visible one
 Numbers and switches need none of this: bind them directly.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -33,14 +33,23 @@ def choice(
     slugs = list(options)
     index = slugs.index(default) if default else 0
     slug = hidden(key).selectbox(label, slugs, index, key=key, bind="query-params")
-    picker = f"{key}_picker"
-
-    def carry() -> None:
-        st.session_state[key] = st.session_state[picker]
-
-    st.session_state[picker] = slug
-    widget(label, slugs, format_func=options.get, key=picker, on_change=carry, **widget_options)
+    _follow(widget, label, options, key, widget_options)
     return slug
+
+
+def choices(
+    label: str,
+    options: Mapping[str, str],
+    *,
+    key: str,
+    default: Sequence[str] = (),
+    widget: Callable[..., Any] = st.multiselect,
+    **widget_options: Any,
+) -> list[str]:
+    """Like `choice`, for any number of slugs: `?key=a&key=b`."""
+    slugs = hidden(key).multiselect(label, list(options), default, key=key, bind="query-params")
+    _follow(widget, label, options, key, widget_options)
+    return slugs
 
 
 def view(options: Mapping[str, str], *, key: str = "view") -> str:
@@ -52,4 +61,23 @@ def view(options: Mapping[str, str], *, key: str = "view") -> str:
         widget=st.segmented_control,
         required=True,
         label_visibility="collapsed",
+    )
+
+
+def _follow(
+    widget: Callable[..., Any],
+    label: str,
+    options: Mapping[str, str],
+    key: str,
+    widget_options: dict[str, Any],
+) -> None:
+    """Draw the visible twin of the hidden widget `key`."""
+    picker = f"{key}_picker"
+
+    def carry() -> None:
+        st.session_state[key] = st.session_state[picker]
+
+    st.session_state[picker] = st.session_state[key]
+    widget(
+        label, list(options), format_func=options.get, key=picker, on_change=carry, **widget_options
     )

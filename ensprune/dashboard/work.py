@@ -98,12 +98,35 @@ def long_work(
     return decorate
 
 
-def prune(trial: Trial, pruner: Pruner, members: Sequence[int] | None = None) -> PruneResult:
+def watch(
+    label: str,
+    function: Callable[..., Generator[Any, None, T]],
+    trial: Trial,
+    *args: Hashable,
+    show: Callable[[Any], object],
+) -> T:
+    """`function(trial, *args)` as long work that is shown while it runs.
+
+    If it takes long, `show` draws its latest yield, and the page starts over now and then to draw
+    a later one. This returns only in a run that has not called `show`.
+    """
+    place = _place(trial, _call(function, args, {}))
+    return finish(label, lambda: function(trial, *args), *place, on_wait=show, refresh=True)
+
+
+def prune(
+    trial: Trial,
+    pruner: Pruner,
+    members: Sequence[int] | None = None,
+    *,
+    on_wait: Callable[[], object] | None = None,
+) -> PruneResult:
     """The pruner's result on the selection rows, as long work.
 
-    Given `members`, it sees only those, and the result's indices count within them.
+    Given `members`, it sees only those, and the result's indices count within them. `on_wait` is
+    called once if the work turns out slow, before its progress appears.
     """
-    return _run_pruner(trial, pruner, members, keep_all=False)[-1].best
+    return _run_pruner(trial, pruner, members, keep_all=False, on_wait=on_wait)[-1].best
 
 
 def pruner_steps(trial: Trial, pruner: Pruner, members: Sequence[int] | None = None) -> list[Any]:
@@ -112,7 +135,12 @@ def pruner_steps(trial: Trial, pruner: Pruner, members: Sequence[int] | None = N
 
 
 def _run_pruner(
-    trial: Trial, pruner: Pruner, members: Sequence[int] | None, *, keep_all: bool
+    trial: Trial,
+    pruner: Pruner,
+    members: Sequence[int] | None,
+    *,
+    keep_all: bool,
+    on_wait: Callable[[], object] | None = None,
 ) -> list[Any]:
     chosen = None if members is None else tuple(map(int, members))
 
@@ -124,10 +152,13 @@ def _run_pruner(
                 steps.clear()
             steps.append(step)
             yield f"{step.n_evaluations:,} subsets scored"
+        if not steps:
+            raise ValueError(f"{type(pruner).__name__}.steps must yield at least one Step.")
         return steps
 
     call = (type(pruner), repr(pruner.get_params()), chosen, keep_all)
-    return finish(pruner.label, search, *_place(trial, call))
+    meanwhile = None if on_wait is None else lambda _: on_wait()
+    return finish(pruner.label, search, *_place(trial, call), on_wait=meanwhile)
 
 
 def _call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hashable:
