@@ -1,0 +1,35 @@
+"""Explore the accuracy-diversity trade-off in classifier ensembles, and prune them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ensprune._version import __version__
+
+if TYPE_CHECKING:
+    from ensprune.estimator import PrunedEnsembleClassifier
+    from ensprune.pruners import Pruner, PruneResult, check_pruner, get_pruner, list_pruners
+    from ensprune.votes import Votes
+
+__all__ = [
+    "PruneResult",
+    "PrunedEnsembleClassifier",
+    "Pruner",
+    "Votes",
+    "__version__",
+    "check_pruner",
+    "get_pruner",
+    "list_pruners",
+]
+
+_HOMES = {"Votes": "votes", "PrunedEnsembleClassifier": "estimator"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command and the dashboard appear before scikit-learn loads.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'pruners')}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,3 @@
+from ensprune.cli import main
+
+main(prog_name="ensprune")

@@ -1,0 +1,102 @@
+"""Turning a table of predicted labels, and the true ones, into class numbers."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+MAX_CLASSES = 1000
+
+_CELLS_AT_ONCE = 2**22
+_ROWS_TO_BE_SURE = 10  # on fewer, every member may simply be wrong
+
+Coded = tuple[NDArray[Any], list[Any]]  # indices into a list of labels
+
+
+def as_array(values: Any) -> NDArray[Any]:
+    """Like `np.asarray`, but numbers in a list that also holds text stay numbers."""
+    array = np.asarray(values)
+    if array.dtype.kind == "U" and isinstance(values, list | tuple):
+        return np.asarray(values, dtype=object)
+    return array
+
+
+def code_truth(y: Any, n_rows: int) -> Coded:
+    y = as_array(y)
+    if y.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(
+            f"y must hold one label for each of the {n_rows:,} rows, but has shape {y.shape}. "
+            "Rows are samples, and columns are members."
+        )
+    return _code(y.ravel(), "y")
+
+
+def code_predictions(table: pd.DataFrame | NDArray[Any]) -> Iterator[Coded]:
+    """The members' predictions as (members, rows), a few members at a time to spare memory."""
+    if isinstance(table, pd.DataFrame):
+        for name, column in table.items():
+            codes, labels = _code(column, f"Member {name!r}")
+            yield codes[np.newaxis], labels
+        return
+    n_rows, n_members = table.shape
+    step = max(1, _CELLS_AT_ONCE // n_rows)
+    for start in range(0, n_members, step):
+        codes, labels = _code(table[:, start : start + step].T.ravel(), "The table of predictions")
+        yield codes.reshape(-1, n_rows), labels
+
+
+def unite(
+    predictions: Sequence[Coded], truth: Coded
+) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.intp]]:
+    """The sorted classes, and the predictions and the truth as indices into them."""
+    predicted = list(dict.fromkeys(label for _, labels in predictions for label in labels))
+    _check_comparable(predicted, truth[1], len(truth[0]))
+    classes = sorted({*truth[1], *predicted})
+    _check_count(len(classes), "The table of predictions")
+    number = {label: index for index, label in enumerate(classes)}
+    dtype = np.min_scalar_type(len(classes) - 1)
+
+    def recode(codes: NDArray[Any], labels: list[Any]) -> NDArray[Any]:
+        return np.array([number[label] for label in labels], dtype=dtype).take(codes)
+
+    codes = np.concatenate([recode(*part) for part in predictions])
+    kind = object if isinstance(classes[0], str) else None
+    return np.array(classes, dtype=kind), codes, recode(*truth).astype(np.intp)
+
+
+def _code(values: Any, owner: str) -> Coded:
+    codes, labels = pd.factorize(values)
+    if n_missing := np.count_nonzero(codes < 0):
+        raise ValueError(f"{owner} has {n_missing:,} missing labels. Fill or drop those rows.")
+    _check_count(len(labels), owner)
+    plain = [label.item() if isinstance(label, np.generic) else label for label in labels.tolist()]
+    return codes.astype(np.min_scalar_type(len(labels))), plain
+
+
+def _check_count(n_labels: int, owner: str) -> None:
+    if n_labels > MAX_CLASSES:
+        raise ValueError(
+            f"{owner} has {n_labels:,} different labels, and the limit is {MAX_CLASSES:,}. "
+            "Give class labels, not probabilities or measurements."
+        )
+
+
+def _check_comparable(predicted: list[Any], true: list[Any], n_rows: int) -> None:
+    def sample(labels: list[Any]) -> str:
+        return ", ".join(map(repr, labels[:4])) + (", ..." if len(labels) > 4 else "")
+
+    text = [label for label in predicted + true if isinstance(label, str)]
+    other = [label for label in predicted + true if not isinstance(label, str)]
+    both = f"the true labels are {sample(true)} and the predictions are {sample(predicted)}"
+    if text and other:
+        raise ValueError(
+            f"Labels mix text, such as {text[0]!r}, with numbers, such as {other[0]!r}, which can "
+            f"never match: {both}. Convert them to one type."
+        )
+    known = set(true)
+    if any(isinstance(p, float) and not p.is_integer() and p not in known for p in predicted):
+        raise ValueError(f"The predictions look like probabilities: {both}. Give class labels.")
+    if known.isdisjoint(predicted) and len(true) > 1 and n_rows >= _ROWS_TO_BE_SURE:
+        raise ValueError(f"No prediction can match: {both}. Spell the classes the same in both.")

@@ -1,0 +1,38 @@
+"""The `ensprune` command. Each subcommand is the `command` of the module that bears its name."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ensprune._version import __version__
+
+_SUBCOMMANDS = ["app", "datasets", "pruners", "prune", "study", "report"]
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+class _Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _SUBCOMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _SUBCOMMANDS:
+            return None
+        return import_module(f"{__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # the reader left, which click ends quietly
+        except (ValueError, OSError) as mistake:
+            raise _Mistake(str(mistake)) from mistake
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="ensprune")
+def main() -> None:
+    """Explore and prune classifier ensembles."""

@@ -1,0 +1,26 @@
+"""How differently the members of a pool behave."""
+
+from ensprune.diversity.decomposition import GoodBad, good_bad
+from ensprune.diversity.ensemble import MEASURES, NON_PAIRWISE, ensemble_diversity
+from ensprune.diversity.pairs import (
+    PAIRWISE,
+    Measure,
+    label_agreement,
+    mean_with_others,
+    pairwise,
+    rank_members,
+)
+
+__all__ = [
+    "MEASURES",
+    "NON_PAIRWISE",
+    "PAIRWISE",
+    "GoodBad",
+    "Measure",
+    "ensemble_diversity",
+    "good_bad",
+    "label_agreement",
+    "mean_with_others",
+    "pairwise",
+    "rank_members",
+]

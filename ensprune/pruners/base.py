@@ -1,0 +1,168 @@
+"""What every pruner is, yields and returns."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+
+from ensprune._checks import check_number
+from ensprune.votes import Votes, as_indices, as_weights
+
+StopReason = Literal["completed", "no_gain", "budget"]
+FIDELITIES = ("source opened", "secondary source", "reconstructed", "own")
+
+Class = TypeVar("Class", bound=type)
+
+
+@dataclass(frozen=True, eq=False)
+class PruneResult:
+    """The members that a pruner keeps.
+
+    Attributes:
+        members: Distinct indices into the pool, sorted.
+        weights: The vote weight of each of `members`.
+        selection_accuracy: On the rows that chose the members, so it flatters them.
+        n_evaluations: How many subsets were scored.
+        stop_reason: "completed", "no_gain" or "budget".
+        details: The method's extras.
+    """
+
+    members: NDArray[np.intp]
+    weights: NDArray[np.float64]
+    selection_accuracy: float
+    n_evaluations: int = 0
+    stop_reason: StopReason = "completed"
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        votes: Votes,
+        members: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        n_evaluations: int = 0,
+        stop_reason: StopReason = "completed",
+        **details: Any,
+    ) -> PruneResult:
+        """Check, sort and score a choice of members, given as indices or as a mask."""
+        if members is None:
+            raise ValueError("A pruner must return the indices of the members to keep, not None.")
+        chosen = as_indices(members, votes.n_members, "member")
+        order = np.argsort(chosen)
+        chosen, weighed = chosen[order], as_weights(weights, len(chosen))[order]
+        if (repeated := chosen[1:][chosen[1:] == chosen[:-1]]).size:
+            raise ValueError(
+                f"Member {repeated[0]} is chosen twice. List each once; to give one more votes, "
+                "return PruneResult.of(votes, members, weights)."
+            )
+        accuracy = votes.accuracy(chosen, weighed)
+        return cls(chosen, weighed, accuracy, int(n_evaluations), stop_reason, details)
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A moment of a search, counted from 0, and the result if it ended there."""
+
+    index: int
+    best: PruneResult
+
+    @property
+    def n_evaluations(self) -> int:
+        return self.best.n_evaluations
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def parameters(cls: Class) -> Class:
+    """Make a pruner's annotated attributes its keyword parameters, after those it inherits."""
+    return dataclass(kw_only=True, repr=False, eq=False)(cls)
+
+
+@parameters
+class Pruner(BaseEstimator):
+    """Chooses members from `Votes`. A subclass writes `select`, or overrides `steps`.
+
+    As in scikit-learn, the constructor only stores its arguments.
+
+    Attributes:
+        title: The method's name in prose.
+        authors: Who published it, and when.
+        citation: Where.
+        fidelity: How it is known: one of `FIDELITIES`.
+        departures: Each way in which this differs from the source, or fills a gap in it.
+        needs_holdout: False if it can choose on the rows that trained the members.
+    """
+
+    title: ClassVar[str] = ""
+    authors: ClassVar[str] = ""
+    citation: ClassVar[str] = ""
+    fidelity: ClassVar[str] = "own"
+    departures: ClassVar[tuple[str, ...]] = ()
+    needs_holdout: ClassVar[bool] = True
+
+    random_state: Any = None
+
+    @property
+    def label(self) -> str:
+        """The name to show. A reconstruction is only "after" its authors."""
+        title = self.title or type(self).__name__
+        return f"{title} (after {self.authors})" if self.fidelity == "reconstructed" else title
+
+    def select(self, votes: Votes, rng: np.random.Generator) -> ArrayLike | PruneResult:
+        """The indices of the members to keep. Draw any random numbers from `rng`."""
+        raise NotImplementedError(f"{type(self).__name__} must define `select` or `steps`.")
+
+    def steps(self, votes: Votes) -> Iterator[Step]:
+        """The search, a bounded piece at a time. The last step's `best` is the result."""
+        chosen = self.select(votes, self.rng())
+        yield Step(0, chosen if isinstance(chosen, PruneResult) else PruneResult.of(votes, chosen))
+
+    def prune(self, votes: Votes) -> PruneResult:
+        if not isinstance(votes, Votes):
+            raise ValueError(
+                f"A pruner reads Votes, not {type(votes).__name__}. "
+                "Pass Votes(predictions, y) or Votes.from_pool(fitted, X, y)."
+            )
+        last = deque(self.steps(votes), maxlen=1)
+        if not last:
+            raise ValueError(f"{type(self).__name__}.steps must yield at least one Step.")
+        return last[0].best
+
+    def rng(self) -> np.random.Generator:
+        """A generator for one run, from `random_state`."""
+        if not isinstance(self.random_state, np.random.Generator | np.random.RandomState | None):
+            check_number("random_state", self.random_state, 0)
+        return np.random.default_rng(self.random_state)
+
+
+def check_size(size: Any, votes: Votes) -> None:
+    """Raise a ValueError unless the pool has `size` members to keep."""
+    check_number("size", size, 1)
+    if size > votes.n_members:
+        raise ValueError(
+            f"size is {size:,}, but the pool has only {votes.n_members:,} members. "
+            f"Ask for at most {votes.n_members:,}."
+        )
+
+
+def size_or_share(size: int | None, share: float, votes: Votes) -> int:
+    """The size asked for, checked, or else that share of the pool."""
+    if size is None:
+        return max(1, round(share * votes.n_members))
+    check_size(size, votes)
+    return int(size)
+
+
+def by_accuracy(votes: Votes) -> NDArray[np.intp]:
+    """The members, most accurate first. Ties: lower index."""
+    return np.argsort(-votes.member_hits, kind="stable")

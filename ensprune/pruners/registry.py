@@ -1,0 +1,130 @@
+"""Every method by name. The dashboard, the command, the docs and the tests all read this."""
+
+import importlib
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ensprune._checks import check_choice
+from ensprune.pruners.base import Pruner
+
+# Where each class lives in this package. They are imported on first use, to start quickly.
+BUILT_IN = {
+    "sbafdep": "sbafdep:SBAFDEP",
+    "adp": "adp:ADP",
+    "exact": "exact:Exact",
+    "bagging": "baselines:Bagging",
+    "random": "baselines:RandomSubset",
+    "most_accurate": "baselines:MostAccurate",
+    "kappa": "kappa:KappaPruning",
+    "agob": "agob:AGOB",
+    "pobe": "pobe:POBE",
+    "drep": "drep:DREP",
+    "df_d": "df_d:DFD",
+    "gasen": "gasen:GASEN",
+    "gsosen": "gsosen:GSOSEN",
+    "moag": "moag:MOAG",
+    "ep_fp": "ep_fp:EPFP",
+    "rre": "rre:RRE",
+    "divp": "divp:DivP",
+    "scg_p": "scg_p:SCGP",
+    "sdacc": "sdacc:SDAcc",
+    "forward": "forward:ForwardSelection",
+    "backward": "backward:BackwardElimination",
+    "cdf": "cdf:CDF",
+    "reduce_error": "reduce_error:ReduceError",
+    "complementariness": "complementariness:Complementariness",
+    "margin_distance": "margin_distance:MarginDistance",
+    "boosting": "boosting:BoostingOrder",
+    "epic": "epic:EPIC",
+    "mdep": "mdep:MDEP",
+    "cap": "cap:CAP",
+    "cluster": "cluster:Clustering",
+    "caruana": "caruana:Caruana",
+    "pep": "pep:PEP",
+    "distill": "distill:Distill",
+}
+
+# The method with the best mean rank on unseen rows in each mode: see docs/distill.md.
+_RECOMMENDED = {"unfitted": "distill", "frozen": "distill", "predictions": "distill"}
+
+_registered: dict[str, type[Pruner]] = {}
+
+
+def list_pruners() -> list[str]:
+    """The names that `get_pruner` takes."""
+    return [*BUILT_IN, *_registered]
+
+
+def pruner_class(name: str) -> type[Pruner]:
+    check_choice("pruner", name, list_pruners())
+    if name in _registered:
+        return _registered[name]
+    module, _, class_name = BUILT_IN[name].partition(":")
+    return getattr(importlib.import_module(f"{__package__}.{module}"), class_name)
+
+
+def get_pruner(name: str, **params: Any) -> Pruner:
+    """A new pruner with these parameters. Their values are checked when it prunes."""
+    return build_pruner(pruner_class(name), name, params)
+
+
+def build_pruner(cls: type[Pruner], name: str, params: dict[str, Any]) -> Pruner:
+    """`cls(**params)`, with a message in place of a TypeError for an unknown parameter."""
+    known = cls._get_param_names()
+    for parameter in params:
+        if parameter not in known:
+            raise ValueError(
+                f"The method {name} has no parameter {parameter!r}. "
+                f"It takes {', '.join(known) or 'none'}."
+            )
+    return cls(**params)
+
+
+def recommended_pruner(mode: str) -> str:
+    """The best method that takes a size, for an "unfitted" or "frozen" pool or "predictions"."""
+    check_choice("mode", mode, _RECOMMENDED)
+    return _RECOMMENDED[mode]
+
+
+def register_pruner(cls: type[Pruner], name: str | None = None) -> str:
+    """Add your own pruner for this process, and return its name: by default, `top_k` for TopK."""
+    if not (isinstance(cls, type) and issubclass(cls, Pruner)):
+        raise ValueError(f"{cls!r} is not a subclass of ensprune.Pruner. Pass the class itself.")
+    name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+    if name in BUILT_IN:
+        raise ValueError(f"The name {name!r} belongs to a built-in method. Rename your class.")
+    _registered[name] = cls
+    return name
+
+
+def load_pruner_class(path: str) -> type[Pruner]:
+    """Import "module:Class" or "file.py:Class". This runs code, so never pass a visitor's text."""
+    place, _, class_name = path.rpartition(":")
+    if not place or not class_name:
+        raise ValueError(f"Name a pruner as MODULE:CLASS, such as my_pruners:TopK, not {path!r}.")
+    try:
+        module = _import(place)
+    except Exception as error:
+        raise ValueError(f"Cannot import {place}: {type(error).__name__}: {error}") from error
+    cls = getattr(module, class_name, None)
+    if not (isinstance(cls, type) and issubclass(cls, Pruner)):
+        raise ValueError(f"{place} has no subclass of ensprune.Pruner called {class_name!r}.")
+    return cls
+
+
+def _import(place: str) -> ModuleType:
+    """Import with the file's folder, or the current one, on the path, as `python` would."""
+    file = Path(place).resolve() if place.endswith(".py") else None
+    if file and not file.is_file():
+        raise FileNotFoundError(file)
+    folder = str(file.parent if file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    importlib.invalidate_caches()
+    module = importlib.import_module(file.stem if file else place)
+    if file and Path(module.__file__ or "").resolve() != file:
+        raise ImportError(f"another module is called {file.stem!r}; rename the file")
+    return module

@@ -1,0 +1,12 @@
+import os
+
+# Set before NumPy loads: test workers already fill the cores.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+# The layer that aborts if two threads enter a parallel kernel, so that none creeps in.
+os.environ.setdefault("NUMBA_THREADING_LAYER", "workqueue")
+
+from hypothesis import settings  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
