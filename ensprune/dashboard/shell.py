@@ -17,23 +17,22 @@ from ensprune.dashboard.text import escape
 
 class Page(NamedTuple):
     title: str
-    icon: str
     shows_sidebar: bool = True
 
 
 # By file stem in pages/, which is also the URL path. The first is the home page.
 PAGES = {
-    "overview": Page("Overview", "home"),
-    "swarm": Page("Fish swarm", "set_meal"),
-    "lattice": Page("ADP lattice", "account_tree"),
-    "good_bad": Page("Good and bad diversity", "balance"),
-    "explorer": Page("Size against accuracy", "scatter_plot"),
-    "diversity": Page("Diversity", "grid_on"),
-    "overfitting": Page("Overfitting", "trending_down"),
-    "regions": Page("Decision regions", "texture"),
-    "studies": Page("Studies", "science", shows_sidebar=False),
-    "your_data": Page("Your data", "upload_file"),
-    "lessons": Page("Lessons", "school", shows_sidebar=False),
+    "overview": Page("Overview"),
+    "swarm": Page("Fish swarm"),
+    "lattice": Page("ADP lattice"),
+    "good_bad": Page("Good and bad diversity"),
+    "explorer": Page("Size against accuracy"),
+    "diversity": Page("Diversity"),
+    "overfitting": Page("Overfitting"),
+    "regions": Page("Decision regions"),
+    "studies": Page("Studies", shows_sidebar=False),
+    "your_data": Page("Your data"),
+    "lessons": Page("Lessons", shows_sidebar=False),
 }
 
 # Each is called with the page's stem, below the title and above the page.
@@ -84,10 +83,9 @@ def require_shell() -> None:
 
 def _navigation() -> Any:
     files = {stem: ROOT / "pages" / f"{stem}.py" for stem in PAGES}
+    # No Material icons: the browser would fetch a page's icon from Google, for its tab.
     pages = [
-        st.Page(file, title=PAGES[stem].title, icon=f":material/{PAGES[stem].icon}:")
-        for stem, file in files.items()
-        if file.exists()
+        st.Page(file, title=PAGES[stem].title) for stem, file in files.items() if file.exists()
     ]
     return st.navigation(pages, expanded=True)
 

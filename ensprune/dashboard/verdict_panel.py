@@ -46,4 +46,5 @@ def show_verdict(
 
 
 def _mean_and_range(spread: Spread) -> str:
-    return f"{spread.mean:.1%} ({100 * spread.low:.1f}–{100 * spread.high:.1f})"
+    dash = "\u2060–\u2060"  # word joiners keep the range on one line
+    return f"{spread.mean:.1%} ({100 * spread.low:.1f}{dash}{100 * spread.high:.1f})"

@@ -27,7 +27,8 @@ class Look:
         return {"color": self.color, "symbol": self.symbol, "size": 9, **changes}
 
     def bar(self, **changes: Any) -> dict[str, Any]:
-        return {"color": self.color, "pattern": {"shape": self.hatch}, **changes}
+        pattern = {"shape": self.hatch, "fillmode": "overlay", "fgcolor": "white", "solidity": 0.2}
+        return {"color": self.color, "pattern": pattern, **changes}
 
     def fill(self, opacity: float = 0.18) -> str:
         red, green, blue = bytes.fromhex(self.color[1:])

@@ -1,0 +1,90 @@
+"""A trial at a glance: its three sets of rows, and its members beside the ensembles."""
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from ensprune.estimator.verdict import Verdict
+from ensprune.figures.theme import (
+    DROPPED,
+    KEPT,
+    RANDOM,
+    SELECTION,
+    TEST,
+    WHOLE_POOL,
+    new_figure,
+    plain,
+)
+from ensprune.pools.trial import Trial
+
+_MOST_CLASSES = 12
+
+
+def rows_figure(trial: Trial) -> go.Figure:
+    """How the rows of each class are shared out. The rarest of many classes are pooled."""
+    labels = trial.dataset.y.astype(str)
+    sizes = labels.value_counts()
+    if len(sizes) > _MOST_CLASSES:
+        common = sizes.index[: _MOST_CLASSES - 1]
+        labels = labels.where(labels.isin(common), f"{len(sizes) - len(common)} other classes")
+    classes = labels.value_counts().index
+
+    figure = new_figure("Rows", "Class", height=150 + 24 * len(classes))
+    for name, look, rows in (
+        ("Training", DROPPED, trial.split.train),
+        ("Selection", SELECTION, trial.split.selection),
+        ("Test", TEST, trial.split.test),
+    ):
+        if len(rows):
+            figure.add_bar(
+                name=name,
+                x=labels.iloc[rows].value_counts().reindex(classes, fill_value=0).to_numpy(),
+                y=[plain(label) for label in classes],
+                orientation="h",
+                marker=look.bar(),
+                hovertemplate="%{x} rows of class %{y}",
+            )
+    figure.update_layout(barmode="stack", legend_traceorder="normal")
+    return figure.update_yaxes(type="category", autorange="reversed", dtick=1)
+
+
+def members_figure(trial: Trial, kept: ArrayLike, verdict: Verdict) -> go.Figure:
+    """Each member alone, the pruned ensemble and its baselines: selection against test accuracy."""
+    figure = new_figure("Selection accuracy", "Test accuracy", height=380)
+    is_kept = np.isin(np.arange(trial.selection.n_members), kept)
+    scores = ": %{x:.1%} on selection rows, %{y:.1%} on test rows<extra></extra>"
+    for name, look, chosen in (("Dropped", DROPPED, ~is_kept), ("Kept", KEPT, is_kept)):
+        if chosen.any():
+            figure.add_scatter(
+                name=name,
+                x=trial.selection.member_accuracies[chosen],
+                y=trial.test.member_accuracies[chosen],
+                text=[plain(trial.selection.member_names[i]) for i in np.flatnonzero(chosen)],
+                mode="markers",
+                marker=look.marker(size=8),
+                hovertemplate="%{text}" + scores,
+            )
+    for name, marker, x, y in (
+        (
+            "Whole pool",
+            WHOLE_POOL.marker(size=14),
+            verdict.full_pool_selection_accuracy,
+            verdict.full_pool_test_accuracy,
+        ),
+        (
+            "Random",
+            RANDOM.marker(size=12, line={"width": 3}),
+            verdict.random_selection.mean,
+            verdict.random_test.mean,
+        ),
+        (
+            "Pruned",
+            KEPT.marker(size=22, symbol="hexagram"),
+            verdict.selection_accuracy,
+            verdict.test_accuracy,
+        ),
+    ):
+        figure.add_scatter(
+            name=name, x=[x], y=[y], mode="markers", marker=marker, hovertemplate=name + scores
+        )
+    return figure.update_xaxes(tickformat=".1~%").update_yaxes(tickformat=".1~%")

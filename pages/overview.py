@@ -1,0 +1,121 @@
+"""The data, its three sets of rows, the pool, and what a pruner makes of it."""
+
+import streamlit as st
+
+from ensprune.dashboard import url
+from ensprune.dashboard.charts import chart
+from ensprune.dashboard.provenance import show_source
+from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
+from ensprune.dashboard.shell import require_shell
+from ensprune.dashboard.sidebar import current_settings, current_trial, current_upload
+from ensprune.dashboard.takeaway import show_takeaway
+from ensprune.dashboard.text import escape, say
+from ensprune.dashboard.verdict_panel import show_verdict
+from ensprune.dashboard.work import prune
+from ensprune.datasets import dataset_info
+from ensprune.figures.overview import members_figure, rows_figure
+from ensprune.pools.trial import Trial
+from ensprune.pruners import Pruner, PruneResult, get_pruner, list_pruners
+from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.votes import MAX_MEMBERS
+
+STOPS = {
+    "completed": "",
+    "no_gain": " It stopped when nothing more was gained.",
+    "budget": " It stopped when its budget of evaluations ran out.",
+}
+
+
+def choose_pruner(pool_size: int) -> Pruner:
+    pruners = {name: get_pruner(name) for name in list_pruners()}
+    with st.container(horizontal=True):
+        labels = {name: pruner.label for name, pruner in pruners.items()}
+        name = url.choice("Method", labels, key="method")
+        pruner = pruners[name].set_params(random_state=current_settings().seed)
+        if "size" in pruner.get_params():
+            size = st.number_input(
+                "Members to keep",
+                1,
+                MAX_MEMBERS,
+                None,
+                key="size",
+                placeholder="its default",
+                width=160,
+                bind="query-params",
+            )
+            if size is not None:
+                pruner.set_params(size=min(size, pool_size))
+    if name == "exact" and pool_size > SBAFDEP.keep:
+        pruner.set_params(keep=SBAFDEP.keep)
+    return pruner
+
+
+def how_it_chose(pruner: Pruner, result: PruneResult, pool_size: int) -> str:
+    shortlist = result.details.get("survivors", result.details.get("candidates", range(pool_size)))
+    among = f"all {pool_size:,} members"
+    if len(shortlist) < pool_size:
+        among = f"a shortlist of {len(shortlist):,} of the {pool_size:,} members"
+    cost = f", in {result.n_evaluations:,} **evaluations**" if result.n_evaluations > 1 else ""
+    stop = STOPS.get(result.stop_reason, "")
+    return f"{escape(pruner.label)} chose {result.size:,} from {among}{cost}.{stop}"
+
+
+def show_pruning(trial: Trial) -> None:
+    pool_size, alone = trial.selection.n_members, trial.test.member_accuracies
+    words, picture = st.columns(2, gap="medium")
+    with words:
+        pruner = choose_pruner(pool_size)
+        result = prune(trial, pruner)
+        verdict = show_verdict(trial, result.members, result.weights, name=pruner.label)
+        say(how_it_chose(pruner, result, pool_size))
+    with picture:
+        chart(
+            members_figure(trial, result.members, verdict),
+            key="members",
+            caption=f"Circles are single members, which score {alone.min():.1%} to "
+            f"{alone.max():.1%} on the test rows. A pruner can push its ensemble to the right; "
+            "only a move upward is a gain.",
+        )
+    show_nothing_to_find(why_nothing_to_find(trial.selection))
+    show_takeaway(trial, pruner, result)
+    show_source(pruner)
+
+
+def show_data(trial: Trial) -> None:
+    data, split = trial.dataset, trial.split
+    info = None if current_upload() else dataset_info(data.name)
+    st.header(f"The data: {escape(info.title if info else data.name)}", anchor="data")
+    words, picture = st.columns(2, gap="medium")
+    with words:
+        columns = "members' predictions" if trial.pool is None else "attributes"
+        st.markdown(
+            f"{escape(data.description)} There are {len(data.y):,} rows, {data.X.shape[1]:,} "
+            f"{columns} and {data.y.nunique():,} classes."
+        )
+        if data.notes:
+            st.markdown("\n".join(f"- {escape(note)}" for note in data.notes))
+        if info:
+            st.caption(escape(f"Credit: {info.credit} · Licence: {info.licence}"))
+    with picture:
+        training = f"{len(split.train):,} rows train the members, " if len(split.train) else ""
+        chart(
+            rows_figure(trial),
+            key="rows",
+            caption=f"{training}{len(split.selection):,} rows choose among them and "
+            f"{len(split.test):,} judge the choice.",
+        )
+
+
+require_shell()
+say(
+    "Can a few classifiers **vote** as well as many? The **members** of a **pool** learn from "
+    "**training rows**. **Pruning** keeps those that do best together on **selection rows**. "
+    "**Test rows**, which neither has seen, tell whether it worked."
+)
+with st.container():
+    note_example()
+trial = current_trial()
+pruning = st.container()
+show_data(trial)  # first, so that it is there while a slow method runs
+with pruning:
+    show_pruning(trial)

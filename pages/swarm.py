@@ -1,0 +1,103 @@
+"""SBAFDEP: the double-fault cut, then the fish swarm's search among the members left."""
+
+import streamlit as st
+
+from ensprune.dashboard import url
+from ensprune.dashboard.charts import chart
+from ensprune.dashboard.provenance import show_source
+from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
+from ensprune.dashboard.shell import require_shell
+from ensprune.dashboard.sidebar import current_settings, current_trial
+from ensprune.dashboard.swarm_controls import swarm_controls
+from ensprune.dashboard.swarm_view import show_search
+from ensprune.dashboard.takeaway import show_takeaway
+from ensprune.dashboard.text import say
+from ensprune.dashboard.verdict_panel import show_verdict
+from ensprune.figures.swarm import ranking_figure
+from ensprune.figures.swarm_trace import SwarmTrace
+from ensprune.pools.trial import Trial
+from ensprune.pruners.sbafdep import SBAFDEP
+
+VIEWS = {"search": "The search", "race": "Race the rivals", "sweeps": "Sweep a parameter"}
+
+
+def show_cut(trial: Trial, kept: int) -> None:
+    size = trial.selection.n_members
+    st.header("1. Keep the members that fail together least", anchor="cut")
+    outcome = f"The first {kept} go on." if kept < size else f"All {size} go on: the pool is small."
+    say(
+        f"**SBAFDEP** ranks the {size:,} **members** of the **pool** by **double fault**, the "
+        f"share of **selection rows** that two of them both get wrong. {outcome}"
+    )
+    chart(
+        ranking_figure(trial.selection, kept),
+        key="ranking",
+        caption="Each member's double fault, averaged over its pairs with all the others.",
+    )
+
+
+def why_flat(trace: SwarmTrace, optimum: float | None) -> str | None:
+    best = trace.curves["best"]
+    if best.iloc[0] != optimum:
+        return None
+    return (
+        f"One of the first random fish already scores {optimum:.1%}, the most that any of the "
+        f"{2 ** len(trace.survivors) - 1:,} subsets can, so the best accuracy never rises."
+    )
+
+
+def summary(trace: SwarmTrace, optimum: float | None) -> str:
+    best, kept = trace.curves["best"], len(trace.survivors)
+    rises = int((best.diff() > 0).sum())
+    climb = "never rose"
+    if rises:
+        times = "once" if rises == 1 else f"{rises} times"
+        climb = f"rose {times}, from {best.iloc[0]:.1%}, last at iteration {best.idxmax()}"
+    text = (
+        f"In {trace.result.n_evaluations:,} **evaluations** among the {2**kept - 1:,} subsets of "
+        f"the {kept} members, the best selection accuracy {climb}."
+    )
+    if optimum is None:
+        return text
+    gap = 100 * (optimum - best.iloc[-1])
+    ending = f"ended {gap:.1f} points short of" if gap else "reached"
+    return f"{text} It {ending} the **exact optimum** of those {kept}, {optimum:.1%}."
+
+
+def show_both_stages(trial: Trial, pruner: SBAFDEP) -> None:
+    survivors = pruner.survivors(trial.selection)
+    show_cut(trial, len(survivors))
+
+    st.header("2. Let a swarm search their subsets", anchor="search")
+    say(
+        f"Each **fish** is a subset of the {len(survivors)}, and its **fitness** is the accuracy "
+        "of their **vote**. A move that gains earns **nutrition** and any other costs it: well-fed "
+        "fish breed, and hungry ones starve. The **test rows** play no part in the search."
+    )
+    remark = st.container()
+    trace, optimum = show_search(trial, pruner)
+    with remark:
+        reason = why_nothing_to_find(trial.selection.take(members=survivors))
+        show_nothing_to_find(reason or why_flat(trace, optimum))
+
+    st.header("3. Judge the result on rows it never saw", anchor="result")
+    say(summary(trace, optimum))
+    show_verdict(trial, trace.result.members, name=pruner.label)
+    show_takeaway(trial, pruner, trace.result)
+    show_source(pruner)
+
+
+require_shell()
+with st.container(horizontal=True, vertical_alignment="center"):
+    view = url.view(VIEWS)
+    pruner = swarm_controls(current_settings().seed)
+with st.container():
+    note_example()
+trial = current_trial()
+
+if view == "search":
+    show_both_stages(trial, pruner)
+else:
+    from ensprune.dashboard.race_view import show_race, show_sweeps  # loads the studies' code
+
+    (show_race if view == "race" else show_sweeps)(trial, pruner)
