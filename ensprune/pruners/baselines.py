@@ -14,7 +14,6 @@ class Bagging(Pruner):
     authors = "Breiman 1996"
     citation = "Breiman (1996). Bagging predictors. Machine Learning 24."
     fidelity = "secondary source"
-    needs_holdout = False
 
     def select(self, votes: Votes, rng: np.random.Generator) -> ArrayLike:
         return np.arange(votes.n_members)
@@ -30,7 +29,6 @@ class RandomSubset(Pruner):
 
     title = "Random subset"
     citation = "A baseline, with no source."
-    needs_holdout = False
 
     size: int | None = None
 

@@ -37,7 +37,7 @@ def frontier(votes, odd_only=False):
 
 def adp(votes, max_width=None, patience=0, subset_share=0.5, pair_share=0.5):
     """The answer, and every level as a ranked list of (hits, members)."""
-    right = votes.codes.T == votes.truth
+    right = votes.truth == votes.codes.T
     pairs = sorted(
         combinations(range(votes.n_members), 2), key=lambda p: q_statistic(right[p[0]], right[p[1]])
     )

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/.installed
+	$(BIN)/streamlit run app.py
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(PYTEST_ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --no-input --quiet --editable .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --no-input --quiet --editable '.[dev]'
+	touch $@ .venv/.installed

@@ -1,0 +1,86 @@
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from sklearn.base import clone
+
+from ensprune import Pruner, PruneResult, Votes, get_pruner, list_pruners, pruners
+from ensprune.cli import main
+from ensprune.pruners import registry
+from tests.helpers import random_votes
+
+
+def choosing(members):
+    return type("Fixed", (Pruner,), {"select": lambda self, votes, rng: members})()
+
+
+def test_every_method_is_an_attribute_and_is_listed_by_the_command():
+    listed = CliRunner().invoke(main, ["pruners"]).output.split()
+    for name in list_pruners():
+        pruner = clone(get_pruner(name, random_state=3))
+        assert getattr(pruners, type(pruner).__name__) is type(pruner)
+        assert pruner.get_params()["random_state"] == 3
+        assert name in listed
+
+
+def test_a_slip_in_a_name_gets_the_fix():
+    with pytest.raises(ValueError, match="Did you mean 'adp'"):
+        get_pruner("ADP")
+    with pytest.raises(ValueError, match=r"adp has no parameter 'size'.*max_width"):
+        get_pruner("adp", size=5)
+
+
+def test_the_baselines():
+    votes = Votes([[0, 1, 1, 0, 1], [0, 0, 1, 1, 1]], [1, 1])
+    assert get_pruner("bagging").prune(votes).members.tolist() == [0, 1, 2, 3, 4]
+    assert get_pruner("most_accurate", size=3).prune(votes).members.tolist() == [1, 2, 4]
+    drawn = {get_pruner("random", random_state=s).prune(votes).members.item() for s in range(40)}
+    assert drawn == {0, 1, 2, 3, 4}
+
+
+def test_a_result_is_sorted_with_its_weights():
+    result = PruneResult.of(random_votes(0, 20, 5), [4, 0], [2, 1], note="kept")
+    assert (result.members.tolist(), result.weights.tolist()) == ([0, 4], [1, 2])
+    assert result.details == {"note": "kept"}
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [([1, 1], "chosen twice"), ([], "No member"), ([9], "no member 9"), (None, "not None")],
+)
+def test_a_faulty_pruner_is_told_what_is_wrong(members, message):
+    with pytest.raises(ValueError, match=message):
+        choosing(members).prune(random_votes(0, 20, 5))
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [
+        ("json", "MODULE:CLASS"),
+        ("json:JSONDecoder", "no subclass of ensprune.Pruner"),
+        ("absent.py:X", "Cannot import absent.py"),
+        ("broken_pruner:X", "ZeroDivisionError"),
+    ],
+)
+def test_a_pruner_that_cannot_be_loaded_is_one_message(path, message, tmp_path, monkeypatch):
+    (tmp_path / "broken_pruner.py").write_text("1 / 0")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    outcome = CliRunner().invoke(main, ["app", "--pruner", path])
+    assert (outcome.exit_code, outcome.stdout) == (2, "")
+    assert message in outcome.stderr
+
+
+def test_a_users_pruner_cannot_replace_a_built_in_one():
+    with pytest.raises(ValueError, match="built-in"):
+        registry.register_pruner(type("ADP", (Pruner,), {}))
+
+
+def test_the_package_loads_neither_streamlit_nor_plotly():
+    code = (
+        "import sys; from ensprune import *; from ensprune.pruners import *; "
+        "from ensprune.studies import load_results; "
+        "print({'streamlit', 'plotly'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
