@@ -135,7 +135,7 @@ class Members:
             total += weight * (output if soft else one_hot[output])
         return total
 
-    def _prepare(self, X: Any) -> Any:
+    def prepare(self, X: Any) -> Any:
         """Do to X, once, what the whole model does before it asks its members."""
         for _, step in self.preprocessing:
             X = step.transform(X)
@@ -148,7 +148,7 @@ class Members:
 
     def _outputs(self, X: Any, *, soft: bool) -> Iterator[NDArray[Any]]:
         """Each member's aligned probabilities if `soft`, else its codes."""
-        X = self._prepare(X)
+        X = self.prepare(X)
         if hasattr(self.ensemble, "batch_outputs"):
             for start in range(0, len(self), _BATCH):
                 batch = self.items[start : start + _BATCH]
@@ -251,10 +251,18 @@ def _of_voting(model: Any) -> Members:
     return Members(tuple(items), model.classes_, model.voting, model)
 
 
+def named_models(models: Sequence[Any] | Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """A list of classifiers, a list of (name, classifier) or a dictionary, as the second."""
+    entries = models.items() if isinstance(models, Mapping) else models
+    return [
+        entry if isinstance(entry, tuple) else (f"member_{index}", entry)
+        for index, entry in enumerate(entries)
+    ]
+
+
 def _of_list(models: Sequence[Any] | Mapping[str, Any]) -> Members:
     items = []
-    for index, entry in enumerate(models.items() if isinstance(models, Mapping) else models):
-        name, model = entry if isinstance(entry, tuple) else (f"member_{index}", entry)
+    for index, (name, model) in enumerate(named_models(models)):
         model = _thaw(model)
         if not hasattr(model, "predict"):
             raise ValueError(f"Member {name!r} has no `predict`. {_ACCEPTED}")

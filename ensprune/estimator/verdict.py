@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ensprune.estimator.voting import vote_shares
+from ensprune.estimator.voting import Committee, truth_among
 from ensprune.members import Members
 from ensprune.votes import Votes
 
@@ -140,12 +140,12 @@ def right_rows(
     votes: Votes, members: ArrayLike, weights: ArrayLike | None, *, own_rule: bool
 ) -> NDArray[np.bool_]:
     """The rows that a subset gets right."""
-    if not own_rule or votes.source is None or _is_plurality(votes.source.members):
-        return votes.vote(members, weights) == votes.truth
-    kept = votes.source.members.take(members)
-    weights = kept.weights if weights is None else kept.weights * np.asarray(weights)
-    shares = vote_shares(kept.tally(votes.source.X, weights, kept.voting), weights)
-    return shares.argmax(axis=1) == _truth_among(kept, votes)
+    if own_rule and votes.source is not None:
+        committee = Committee.of(votes.source.members, members, weights)
+        if not committee.is_plurality:
+            return committee.right_rows(votes)
+        weights = committee.weights
+    return votes.vote(members, weights) == votes.truth
 
 
 def _score_masks(votes: Votes, masks: NDArray[np.bool_], own_rule: bool) -> NDArray[np.float64]:
@@ -155,7 +155,7 @@ def _score_masks(votes: Votes, masks: NDArray[np.bool_], own_rule: bool) -> NDAr
     if pool.voting == "hard":
         return np.array([votes.accuracy(np.flatnonzero(m), pool.weights[m]) for m in masks])
 
-    weights, truth = (masks * pool.weights).astype(np.float32), _truth_among(pool, votes)
+    weights, truth = (masks * pool.weights).astype(np.float32), truth_among(pool, votes)
     step = max(1, _CELLS_AT_ONCE // (max(masks.shape) * len(pool.classes)))
     right = np.zeros(len(masks))
     for start in range(0, votes.n_rows, step):
@@ -169,9 +169,3 @@ def _score_masks(votes: Votes, masks: NDArray[np.bool_], own_rule: bool) -> NDAr
 
 def _is_plurality(pool: Members) -> bool:
     return pool.voting == "hard" and bool((pool.weights == 1).all())
-
-
-def _truth_among(pool: Members, votes: Votes) -> NDArray[np.intp]:
-    """Each row's class as an index into the model's classes, or -1 if the model never saw it."""
-    index = {label: code for code, label in enumerate(pool.classes.tolist())}
-    return np.array([index.get(label, -1) for label in votes.classes.tolist()])[votes.truth]

@@ -2,10 +2,76 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+
+from ensprune.estimator.export import export
+from ensprune.members import FORESTS, Members, Voting
+from ensprune.votes import Votes, as_weights
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Committee:
+    """Some members of a fitted ensemble, their weights, and the rule by which they decide."""
+
+    members: Members
+    weights: NDArray[np.float64]
+    voting: Voting
+
+    @classmethod
+    def of(
+        cls,
+        pool: Members,
+        kept: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        voting: Voting | None = None,
+    ) -> Committee:
+        """With no `voting`, they decide as in their own model: by its rule and its vote weights."""
+        members = pool if kept is None else pool.take(kept)
+        checked = as_weights(weights, len(members))
+        if voting is None:
+            return cls(members, checked * members.weights, pool.voting)
+        return cls(members, checked, voting)
+
+    @property
+    def is_plurality(self) -> bool:
+        """Whether counting whole votes gives its predictions."""
+        return self.voting == "hard" and bool((self.weights % 1 == 0).all())
+
+    def probabilities(self, X: Any) -> NDArray[np.float64]:
+        """Vote shares or mean probabilities, (rows, classes). The first largest is the prediction."""
+        if self._weighted_forest is not None:
+            return self._weighted_forest.predict_proba(X)
+        tally = self.members.tally(X, self.weights, self.voting)
+        shares = vote_shares(tally, self.weights)
+        if self.voting == "hard":
+            # Dividing can round two nearly equal tallies to one share. The larger still wins.
+            winners = tally.argmax(axis=1)
+            rows = np.flatnonzero(shares.argmax(axis=1) != winners)
+            shares[rows, winners[rows]] = np.nextafter(shares[rows, winners[rows]], 1)
+        return shares
+
+    def right_rows(self, votes: Votes) -> NDArray[np.bool_]:
+        """Which rows of these votes it gets right."""
+        assert votes.source is not None
+        return self.probabilities(votes.source.X).argmax(axis=1) == truth_among(self.members, votes)
+
+    def to_sklearn(self) -> Any:
+        return export(self.members, self.weights, self.voting)
+
+    @cached_property
+    def _weighted_forest(self) -> Any:
+        # A forest's export holds its weights in its leaves, which rounds differently from
+        # weighing votes. Predicting with the export keeps the two identical.
+        is_forest = isinstance(self.members.ensemble, FORESTS)
+        if is_forest and (self.weights != 1).any():
+            return export(self.members, self.weights, self.voting, portable=False)
+        return None
 
 
 def vote_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
@@ -20,3 +86,15 @@ def vote_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
     if total <= 0:
         return np.full(tally.shape, 1 / tally.shape[1])
     return np.maximum(tally + against, 0.0) / total
+
+
+def truth_among(pool: Members, votes: Votes) -> NDArray[np.intp]:
+    """Each row's class as an index into the model's classes, or -1 if the model never saw it."""
+    return label_codes(votes.classes, pool.classes)[votes.truth]
+
+
+def label_codes(labels: ArrayLike, classes: NDArray[Any]) -> NDArray[np.intp]:
+    """Each label's index in `classes`, or -1. As in `Votes`, 1, 1.0 and True are one label."""
+    codes, distinct = pd.factorize(np.asarray(labels))
+    index = {label: code for code, label in enumerate(classes.tolist())}
+    return np.array([index.get(label, -1) for label in distinct.tolist()])[codes]

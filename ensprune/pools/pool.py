@@ -68,7 +68,7 @@ class Pool(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Pool:
         _check_recipe(self.kind, self.size)
         y = validate_data(self, y=y)
-        X = self._check_table(X, reset=True)
+        X = self.check_table(X, reset=True)
         check_consistent_length(X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -107,7 +107,7 @@ class Pool(ClassifierMixin, BaseEstimator):
                 items.append(Member(f"{family}_{index}", estimator, index, columns=columns))
         return Members(tuple(items), self.classes_, "hard", bag)
 
-    def _check_table(self, X: Any, *, reset: bool) -> Any:
+    def check_table(self, X: Any, *, reset: bool = False) -> Any:
         if issparse(X):
             raise ValueError("These pools do not take sparse data. Pass `X.toarray()`.")
         if not isinstance(X, pd.DataFrame) or X.empty:
@@ -133,7 +133,7 @@ class Pool(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Floats:
         """The share of the members that vote for each class."""
         members = self.to_members()
-        X = self._check_table(X, reset=False)
+        X = self.check_table(X)
         return members.tally(X, members.weights, "hard") / len(members)
 
     def predict(self, X: Any) -> NDArray[Any]:
