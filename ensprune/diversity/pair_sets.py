@@ -1,0 +1,50 @@
+"""Where the diverse pairs come from: Eq. 1 and Fig. 2 of the ADP paper.
+
+Split the members into a more and a less accurate half. Set A holds the pairs within the first,
+B those within the second, and C the mixed ones.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ensprune.diversity.pairs import PAIRWISE, pairwise
+from ensprune.votes import Votes
+
+SET_NAMES = ("A", "B", "C")
+
+
+@dataclass(frozen=True)
+class PairSets:
+    """How many pairs fall in A, B and C: of all pairs (Eq. 1), and of the more diverse half."""
+
+    sizes: NDArray[np.intp]
+    diverse: NDArray[np.intp]
+
+    @property
+    def shares(self) -> NDArray[np.float64]:
+        """Each set's share of the diverse pairs, which is what Fig. 2 plots."""
+        return self.diverse / self.diverse.sum()
+
+    @property
+    def chance_shares(self) -> NDArray[np.float64]:
+        """The shares to expect if diversity had nothing to do with accuracy."""
+        return self.sizes / self.sizes.sum()
+
+
+def pair_sets(votes: Votes, measure: str = "q") -> PairSets:
+    """Count the pairs of each set, with the halves and the ties taken as ADP takes them."""
+    if votes.n_members < 2:
+        raise ValueError("A pool of one member has no pairs. Give at least two members.")
+    accurate = np.zeros(votes.n_members, dtype=np.intp)
+    accurate[_better_half(-votes.member_hits.astype(np.int64))] = 1
+    first, second = np.triu_indices(votes.n_members, 1)
+    values = pairwise(votes, measure)[first, second]
+    diverse = _better_half(-values if PAIRWISE[measure].higher_is_diverse else values)
+    sets = np.array([1, 2, 0])[accurate[first] + accurate[second]]  # 0 accurate: B, 1: C, 2: A
+    return PairSets(np.bincount(sets, minlength=3), np.bincount(sets[diverse], minlength=3))
+
+
+def _better_half(lower_is_better: np.ndarray) -> NDArray[np.intp]:
+    return np.argsort(lower_is_better, kind="stable")[: (len(lower_is_better) + 1) // 2]
