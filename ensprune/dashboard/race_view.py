@@ -158,7 +158,8 @@ def _compare(band: Band, names: list[str], first: int, second: int, *, tie: str)
         return f"{tie} {band.mean[first]:.2%}."
     clear = gap > 2 * math.hypot(band.error[first], band.error[second])
     return (
-        f"{names[first]} scores {band.mean[first]:.2%} and {names[second]} {band.mean[second]:.2%}: "
+        f"{names[first]} scores {band.mean[first]:.2%} and "
+        f"{names[second]} {band.mean[second]:.2%}: "
         f"{'more than' if clear else 'within noise, less than'} two standard errors apart."
     )
 

@@ -11,6 +11,7 @@ from ensprune.pruners.base import Pruner, PruneResult, Step, parameters
 from ensprune.votes import Votes
 
 MEASURES = ("q", "correlation", "kappa", "double_fault", "disagreement")
+MAX_MEMBERS = 3000  # time and memory grow with the square
 
 
 @parameters
@@ -40,6 +41,11 @@ class DivP(Pruner):
     max_evaluations: int | None = None
 
     def steps(self, votes: Votes) -> Iterator[Step]:
+        if votes.n_members > MAX_MEMBERS:
+            raise ValueError(
+                f"DivP has a limit of {MAX_MEMBERS:,} members, and this pool has "
+                f"{votes.n_members:,}. Use a smaller pool, or an ordering method."
+            )
         similarities = scaled_similarities(votes)
         leader: tuple[int, int, list[int]] = (1, 0, [])  # minus hits, size, members: least is best
 

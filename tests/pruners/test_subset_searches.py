@@ -89,6 +89,11 @@ def test_divp_separates_twins():
     assert get_pruner("divp", random_state=0).prune(votes).members.tolist() == [0, 2, 4]
 
 
+def test_divp_refuses_a_pool_past_its_limit():
+    with pytest.raises(ValueError, match="limit of 3,000"):
+        get_pruner("divp").prune(random_votes(0, 2, 3001))
+
+
 def test_the_compound_function_by_hand():
     # Errors 0.3 and 0.4, and Q = 2/3.
     votes = erring("xxx.......", "xx.xx.....")
