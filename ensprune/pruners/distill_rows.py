@@ -1,0 +1,112 @@
+"""Made-up rows: each takes every column from one of two real rows that lie close together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from ensprune.members import Members
+from ensprune.pools.preprocessing import make_preprocessing
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+
+N_NEIGHBOURS = 20
+
+_SPARSE_COLUMNS = 500  # the fullest ones, which stand for the rest when distances are measured
+_GRID = 32  # points to a standard deviation. On a grid, distances are exact, and so are their ties
+_PATTERNS = 64  # ways to share out sparse columns: a way for each row would not fit in memory
+
+
+@dataclass(frozen=True, eq=False)
+class MadeUp:
+    """Made-up rows, the members that can read them, and where they lie among the real rows."""
+
+    X: Any
+    members: Members
+    real_places: Floats
+    places: Floats
+
+
+def make_up(members: Members, X: Any, n_rows: int, rng: np.random.Generator) -> MadeUp:
+    """Rows like those of X. If X is not a table, like the table that a Pipeline turns it into.
+
+    Raises a ValueError if there is no such table.
+    """
+    try:
+        return _make_up(members, _as_table(X), n_rows, rng)
+    except ValueError:
+        if not members.preprocessing:
+            raise
+    (_, first), *rest = members.preprocessing
+    return make_up(replace(members, preprocessing=tuple(rest)), first.transform(X), n_rows, rng)
+
+
+def squared_distances(these: Floats, those: Floats) -> Floats:
+    distances = these @ (-2 * those.T)
+    distances += (these**2).sum(axis=1, keepdims=True)
+    distances += (those**2).sum(axis=1)
+    return distances
+
+
+def cross(X: Any, first: Rows, second: Rows, rng: np.random.Generator) -> Any:
+    """A row for each pair of rows. No value is new, so categories and gaps stay valid."""
+    if issparse(X):
+        patterns = rng.integers(2, size=(_PATTERNS, X.shape[1]), dtype=bool)
+        halves = X[first], X[second]
+        for side, half in enumerate(halves):
+            rows = np.repeat(np.arange(len(first)), np.diff(half.indptr))
+            half.data[patterns[rows % _PATTERNS, half.indices] == side] = 0
+        return halves[0] + halves[1]
+    from_first = rng.integers(2, size=(len(first), X.shape[1]), dtype=bool)
+    if not isinstance(X, pd.DataFrame):
+        return np.where(from_first, X[first], X[second])
+    columns = [
+        column.iloc[np.where(mine, first, second)].reset_index(drop=True)
+        for mine, (_, column) in zip(from_first.T, X.items(), strict=True)
+    ]
+    return pd.concat(columns, axis=1).set_axis(X.columns, axis=1)
+
+
+def _make_up(members: Members, X: Any, n_rows: int, rng: np.random.Generator) -> MadeUp:
+    columns = None
+    if issparse(X):
+        fullness = np.bincount(X.indices, minlength=X.shape[1])
+        columns = np.argsort(-fullness, kind="stable")[:_SPARSE_COLUMNS]
+
+    def dense(table: Any) -> Any:
+        return table if columns is None else table[:, columns].toarray().astype(np.float64)
+
+    encoder = make_preprocessing(dense(X), standardize=True)
+    real_places = np.rint(_GRID * encoder.fit_transform(dense(X)))
+    neighbours = _nearest(real_places)
+    first = np.resize(rng.permutation(len(neighbours)), n_rows)
+    second = neighbours[first, rng.integers(neighbours.shape[1], size=n_rows)]
+    made = cross(X, first, second, rng)
+    return MadeUp(made, members, real_places, np.rint(_GRID * encoder.transform(dense(made))))
+
+
+def _nearest(places: Floats) -> Rows:
+    """Each row's nearest other rows, in order. Ties: lower index. A lone row has only itself."""
+    n_rows = len(places)
+    keys = squared_distances(places, places).astype(np.int64) * n_rows + np.arange(n_rows)
+    np.fill_diagonal(keys, np.iinfo(np.int64).max)
+    keys.sort(axis=1)
+    return keys[:, : np.clip(n_rows - 1, 1, N_NEIGHBOURS)] % n_rows
+
+
+def _as_table(X: Any) -> Any:
+    if issparse(X):
+        return X.tocsr()
+    if isinstance(X, pd.DataFrame):
+        return X
+    # As objects, because NumPy would turn the numbers in a list of mixed rows into text.
+    table = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    if table.ndim != 2:
+        raise ValueError("the pool's input is not a table of rows and columns")
+    return table
