@@ -26,7 +26,7 @@ class Settings(NamedTuple):
 
 
 # Chosen because both searches have much to show on it. Links omit defaults, so they must stay.
-EXAMPLE = Settings(dataset="german", pool="elm", pool_size=100, seed=0)
+EXAMPLE = Settings(dataset="tic-tac-toe", pool="elm", pool_size=100, seed=1)
 
 
 class Upload(NamedTuple):
