@@ -39,6 +39,7 @@ class Reader:
         if decimal not in (None, ".", ","):
             raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
         self.sheet, self.rows, self.decimal = sheet, rows, decimal
+        self.decimals: dict[str, str] = {}  # by column: as read, or beforehand as expected
 
     def __getitem__(self, name: str) -> "Attribute":
         return Attribute(self, name, self.sheet.cells(name).take(self.rows))
@@ -71,7 +72,8 @@ class Attribute:
     def _numbers(self) -> NDArray[np.float64]:
         if self.is_boolean:
             return np.where(self._gaps, np.nan, is_among(self.cells.texts, ("true",)))
-        return parse_numbers(self.cells.texts, self._decimal())
+        self._reader.decimals[self.name] = decimal = self._decimal()
+        return parse_numbers(self.cells.texts, decimal)
 
     @cached_property
     def _words(self) -> NDArray[np.bool_]:
@@ -84,11 +86,15 @@ class Attribute:
         points, commas, either = decimal_marks(texts[:_SAMPLE])
         if points == commas:
             points, commas, either = decimal_marks(texts)
-        if points != commas or not either.any():
+        if points != commas:
             return "," if commas > points else "."
-        example = texts[int(either.argmax())].as_py()
         if reader.sheet.separator and reader.usual_decimal:
             return reader.usual_decimal
+        if reader.sheet.separator in (";", "\t") and self.name in reader.decimals:
+            return reader.decimals[self.name]
+        if not either.any():
+            return "."
+        example = texts[int(either.argmax())].as_py()
         decimal = "," if reader.sheet.separator == ";" and "," in example else "."
         if reader.sheet.separator == ";" or "," in example:
             number = parse_numbers(texts.filter(either)[:1], decimal)[0]
@@ -182,17 +188,21 @@ def assemble(
     values: Mapping[Any, Any],
     found: Mapping[str, tuple[Kind, str]],
     notes: Sequence[str] = (),
+    decimals: Mapping[str, str] | None = None,
+    **corrections: Any,
 ) -> Dataset:
     """The dataset, with a record of every column. One that `found` lacks was not needed."""
     found = {**found, target.name: ("target", target.note)}
     columns = []
-    for name, chunks in zip(sheet.names, sheet.chunks, strict=True):
-        examples = tuple(text[:60] for text in chunks[0].dictionary[:4].to_pylist())
-        columns.append(Column(name, *found.get(name, ("ignore", "")), examples))
+    for name in sheet.names:
+        kind, note = found.get(name, ("ignore", ""))
+        decimal = (decimals or {}).get(name, ".")
+        columns.append(Column(name, kind, note, sheet.examples(name), decimal))
     X = pd.DataFrame(values, copy=False)
     all_notes = (*sheet.notes, *target.notes, *notes, *_column_notes(columns))
     description = f"The rows of {sheet.name}, classified by {target.name!r}."
-    return Dataset(X, target.y, sheet.name, description, all_notes, tuple(columns))
+    options = sheet.options | {key: value for key, value in corrections.items() if value}
+    return Dataset(X, target.y, sheet.name, description, all_notes, tuple(columns), options)
 
 
 def _column_notes(columns: list[Column]) -> list[str]:

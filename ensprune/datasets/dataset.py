@@ -1,7 +1,7 @@
 """The table that everything starts from."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -18,12 +18,14 @@ class Column:
             ``ignore``.
         note: Why it is left out, or what was done to its values. Empty if nothing was.
         examples: Its first few different values, as the file has them.
+        decimal: The decimal mark that its numbers were read with.
     """
 
     name: str
     kind: Kind
     note: str = ""
     examples: tuple[str, ...] = ()
+    decimal: str = "."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +40,7 @@ class Dataset:
         description: What the rows are, in a sentence.
         notes: What a user should know: traps in the data, labels merged, rows left out.
         columns: For a user's file, how each of its columns was understood.
+        options: The corrections that its reader was given, as keyword arguments.
     """
 
     X: pd.DataFrame
@@ -46,6 +49,7 @@ class Dataset:
     description: str = ""
     notes: tuple[str, ...] = ()
     columns: tuple[Column, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         rows, attributes = self.X.shape

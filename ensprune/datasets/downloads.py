@@ -83,7 +83,6 @@ def parse_rows(content: bytes, separator: str, header_rows: int = 0) -> pd.DataF
         skipinitialspace=True,
         na_values=["?", ""],
         keep_default_na=False,
-        float_precision="round_trip",
     )
 
 

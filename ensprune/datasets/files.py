@@ -17,6 +17,7 @@ from ensprune.datasets import limits
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+_PICKLES = [bytes([0x80, protocol]) for protocol in range(2, 6)]
 _DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 _SAVE_AGAIN = "Save it as CSV or as an .xlsx workbook without a password."
 
@@ -81,6 +82,11 @@ def _unpacked(file: File, stack: ExitStack) -> File:
         return file._replace(format="parquet")
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"{name} is an old or a protected Excel file. {_SAVE_AGAIN}")
+    if start[:2] in _PICKLES:
+        raise ValueError(
+            f"{name} is a pickle, which runs code when opened, and not a table. For a saved model, "
+            "`ensprune prune DATA --model FILE --save-predictions OUT.csv` writes a table."
+        )
     for signature, module in _DECOMPRESSORS.items():
         if start.startswith(signature):
             return file._replace(stream=stack.enter_context(module.open(file.stream)))

@@ -102,8 +102,12 @@ def read_target(
     known: Collection[Any] | None = None,
     among: list[str] | None = None,
     keep_case: bool = False,
+    trains: bool = False,
 ) -> Target:
-    """The classes of the rows. With `known`, they are spelled as a model or a table has them."""
+    """The classes of the rows. With `known`, they are spelled as a model or a table has them.
+
+    A table that `trains` a pool needs several rows of a class; one that only judges does not.
+    """
     name = guess_target(among or sheet.names) if target is None else sheet.require(target)
     notes = [f"Column {name!r} is taken as the target."] if target is None else []
     cells, where = sheet.cells(name), f"The target column {name!r} of {sheet.name}"
@@ -111,7 +115,7 @@ def read_target(
     gaps = LABEL_GAPS
     if len(rest := keys - {"na", "n/a", "null"}) > 1 and all(map(is_numeric_key, rest)):
         gaps, keys = gaps | {"na", "n/a", "null"}, rest  # how R and SQL write a missing number
-    _check_is_classes(where, keys, len(cells.codes), are_known=known is not None)
+    _check_is_classes(where, keys, len(cells.codes), trains=trains)
 
     if known is None:
         labels = merge_spellings(cells, gaps, keep_case=keep_case)
@@ -147,9 +151,9 @@ def _doubts(labels: Labels) -> list[str]:
     return doubts
 
 
-def _check_is_classes(where: str, keys: set[str], n_rows: int, *, are_known: bool) -> None:
+def _check_is_classes(where: str, keys: set[str], n_rows: int, *, trains: bool) -> None:
     fix = "Name the column that holds the classes, or group its values into classes."
-    mostly_different = len(keys) > max(n_rows / 2, 10) and not are_known
+    mostly_different = trains and len(keys) > max(n_rows / 2, 10)
     fractions = sorted(filter(is_fraction_key, keys))
     if len(fractions) > 20 or (mostly_different and all(map(is_numeric_key, keys))):
         examples = quote(fractions or sorted(keys), 3)

@@ -1,7 +1,7 @@
 """Finding the header among a table's first rows: below titles, above units, or nowhere."""
 
 from collections import Counter
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -72,9 +72,11 @@ class _Cells:
         self._numeric = self._is_number[body].sum(axis=0) > present / 2
         self._repeats = np.zeros_like(self._is_gap)
         self._labelled = np.zeros_like(self._numeric)
+        # Joined files repeat their header, which must not make its names look like values.
+        counted = [index == start or row != rows[start] for index, row in enumerate(rows)]
         for j in np.flatnonzero(~self._numeric & (present > 0)):
             keys = [label_key(row[j]) for row in self._texts]
-            counts = Counter(keys)
+            counts = Counter(compress(keys, counted))
             self._repeats[:, j] = [counts[key] > 1 for key in keys]
             self._labelled[j] = self._repeats[body, j].mean() > 0.8
 

@@ -21,7 +21,7 @@ def load_dataset(name: str, *, download: bool = True) -> Dataset:
     """
     info = dataset_info(name)
     if info.download is None:
-        table = pd.read_csv(FOLDER / f"{name}.csv.gz", float_precision="round_trip")
+        table = pd.read_csv(FOLDER / f"{name}.csv.gz")
     else:
         if download and not is_present(name):
             downloads.fetch(name, info.download)

@@ -36,6 +36,7 @@ def read_like(source: Source, first: Dataset) -> Dataset:
         return collect_votes(sheet, labels, places, sorted({*known, *labels.y.unique()}), found)
 
     reader = Reader(sheet, labels.rows)
+    reader.decimals = {places[c.name]: c.decimal for c in first.columns if c.name in places}
     values: dict[str, Any] = {}
     for name, place in places.items():
         attribute, dtype = reader[place], first.X[name].dtype

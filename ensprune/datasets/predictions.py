@@ -58,7 +58,7 @@ def understand_predictions(
     *,
     kinds: Mapping[str, str] | None = None,
     keep_case: bool = False,
-    allow_empty: bool = False,
+    preview: bool = False,
 ) -> Dataset:
     """`read_predictions` for a file that is already read. A preview may have no member left."""
     truth = read_target(sheet, target, keep_case=keep_case)
@@ -69,13 +69,14 @@ def understand_predictions(
         if name != truth.name:
             found[name] = (chosen[name], "") if name in chosen else _guess(reader[name], keys)
     members = {name: name for name, (kind, _) in found.items() if kind == "member"}
-    if not members and not allow_empty:
+    if not members and not preview:
         notes = assemble(sheet, truth, {}, found).notes
         raise ValueError(
             f"No column of {sheet.name} predicts the labels of {truth.name!r} "
             f"({quote(sorted(truth.y.unique()))}). {' '.join(notes[:4])}"
         )
-    return collect_votes(sheet, truth, members, sorted(truth.y.unique()), found)
+    known = sorted(truth.y.unique())
+    return collect_votes(sheet, truth, members, known, found, kinds=chosen, keep_case=keep_case)
 
 
 def collect_votes(
@@ -84,6 +85,7 @@ def collect_votes(
     members: Mapping[str, str],
     known: Sequence[Any],
     found: dict[str, tuple[Kind, str]],
+    **corrections: Any,
 ) -> Dataset:
     """The members' columns, by member name, in one set of labels and on rows where all voted."""
     limits.check_limit(sheet.name, len(members), limits.MAX_MEMBERS, "members", "Keep fewer.")
@@ -124,7 +126,7 @@ def collect_votes(
         for member in members
     }
     truth = truth._replace(y=truth.y[complete[truth.rows]].reset_index(drop=True))
-    return assemble(sheet, truth, values, found, notes)
+    return assemble(sheet, truth, values, found, notes, **corrections)
 
 
 def _keys(cells: Cells) -> list[str]:

@@ -52,7 +52,10 @@ def text_rows(file: File, encoding: str | None) -> Rows:
 
     lines = _lines(file, encoding)
     head = _through_comments(lines)
-    is_arff = bool(head) and head[-1][1].lstrip().lower().startswith("@relation")
+    opening = head[-1][1].lstrip().lower() if head else ""
+    if re.match(r'\[?\s*(\{\s*("|$)|\[)|\[\s*$|<(\?xml|!doctype|html|table)', opening):
+        raise ValueError(f"{file.name} is JSON, XML or HTML. Save the table as CSV or Parquet.")
+    is_arff = opening.startswith("@relation")
     lines = chain(head, lines)
     names, categories = None, set()
     if is_arff:
@@ -205,7 +208,7 @@ def _cells(name: str, sheet: Any) -> Iterator[Row]:
         cells = ["" if value is None else str(value) for value in values]
         length += sum(map(len, cells)) + len(cells)  # a workbook stores a repeated text once
         check_workbook_size(name, length)
-        limits.check_shape(name, number, 0, 0)
+        limits.check_shape(name, number - 1, 0, 0)
         yield number, cells
 
 

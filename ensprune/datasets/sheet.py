@@ -4,8 +4,9 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -55,10 +56,15 @@ class Sheet:
     unnamed: set[str] = field(default_factory=set)
     categories: set[str] = field(default_factory=set)  # declared so by the file
     notes: tuple[str, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)  # those it was read with
 
     def cells(self, name: str) -> Cells:
         column = pa.chunked_array(self.chunks[self.names.index(name)]).combine_chunks()
         return Cells(column.dictionary, column.indices.to_numpy())
+
+    def examples(self, name: str) -> tuple[str, ...]:
+        first = self.chunks[self.names.index(name)][0].dictionary[:4]
+        return tuple(text[:60] for text in first.to_pylist())
 
     def find(self, name: object) -> str | None:
         """The column of that name; failing that, the one that differs only in case or spaces."""
@@ -96,7 +102,9 @@ def read_sheet(
             return _read_parquet(file, max_cells)
         rows = text_rows(file, encoding) if file.format == "text" else workbook_rows(file, sheet)
         hint = None if target is None else str(target)
-        return _read_rows(file.name, rows, hint, header, max_cells)
+        table = _read_rows(file.name, rows, hint, header, max_cells)
+    options = {"header": header, "sheet": sheet, "encoding": encoding}
+    return replace(table, options={key: item for key, item in options.items() if item is not None})
 
 
 def _read_rows(

@@ -50,10 +50,10 @@ def understand_table(
     kinds: Mapping[str, str] | None = None,
     decimal: str | None = None,
     keep_case: bool = False,
-    allow_empty: bool = False,
+    preview: bool = False,
 ) -> Dataset:
     """`read_table` for a file that is already read. A preview may have no attribute left."""
-    labels = read_target(sheet, target, keep_case=keep_case)
+    labels = read_target(sheet, target, keep_case=keep_case, trains=True)
     chosen = chosen_kinds(sheet, kinds, TABLE_KINDS)
     reader = Reader(sheet, labels.rows, decimal)
     values: dict[str, Any] = {}
@@ -68,7 +68,8 @@ def understand_table(
         elif kind == "category":
             values[name], note = attribute.as_categories()
         found[name] = kind, note
-    dataset = assemble(sheet, labels, values, found)
-    if not values and not allow_empty:
+    options: dict[str, Any] = {"kinds": chosen, "decimal": decimal, "keep_case": keep_case}
+    dataset = assemble(sheet, labels, values, found, decimals=reader.decimals, **options)
+    if not values and not preview:
         raise ValueError(" ".join([f"{sheet.name} has no column to learn from.", *dataset.notes]))
     return dataset

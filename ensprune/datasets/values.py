@@ -29,8 +29,9 @@ _SHORT_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d{0,2}|\d*\.\d+)(e[-+]?\d{1,2})?", r
 
 
 def tidy(text: str) -> str:
-    """Text without the differences that cannot be seen."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    """Text without the differences that cannot be seen, even in a spreadsheet."""
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text  # a guarded formula
 
 
 def label_key(label: object) -> str:
