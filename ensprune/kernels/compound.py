@@ -37,7 +37,9 @@ def _subset_sums(values: np.ndarray) -> np.ndarray:
     return sums
 
 
-def _all_subsets(singles: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, ...]:
+def _all_subsets(
+    singles: np.ndarray, pairs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The size, the sum over members and the sum over pairs of each subset, by its bit mask."""
     pair_sums = np.zeros(1)
     for member in range(len(singles)):

@@ -136,7 +136,7 @@ class SBAFSA(SightedOptimizer):
         bits: np.ndarray, fitness: np.ndarray, visual: int, board: Board, rng: Generator
     ) -> np.ndarray:
         """Move the worst fish, in place, to within sight of the best string. Returns its row."""
-        worst = fitness.argmin(keepdims=True)
+        worst = fitness.argmin(axis=0, keepdims=True)
         replace(bits, fitness, worst, flip_within(board.bits[None], visual, rng), board)
         return worst
 

@@ -6,7 +6,11 @@ from typing import Any
 import numpy as np
 
 from ensprune.optimizers import Iteration
-from ensprune.pruners.base import PruneResult
+from ensprune.pruners.base import PruneResult, StopReason
+
+
+def stop_reason(out_of_budget: bool) -> StopReason:
+    return "budget" if out_of_budget else "completed"
 
 
 def with_results(
@@ -19,7 +23,7 @@ def with_results(
             record = iteration.best_bits
             members = np.sort(candidates[record])
             weights = np.ones(len(members))
-        reason = "budget" if iteration.out_of_budget else "completed"
+        reason = stop_reason(iteration.out_of_budget)
         yield (
             iteration,
             PruneResult(

@@ -10,6 +10,7 @@ from ensprune.diversity import pairwise
 from ensprune.kernels.compound import cheapest_subset
 from ensprune.optimizers.genetic import evolve_genes
 from ensprune.pruners.base import Pruner, PruneResult, Step, parameters
+from ensprune.pruners.bit_search import stop_reason
 from ensprune.votes import Votes
 
 MAX_EXHAUSTIVE = 25
@@ -56,7 +57,7 @@ class CDF(Pruner):
         sizes = range(3, n + 1, 2) if self.odd_only else range(2, n + 1)
         size_costs = np.full(n + 1, np.inf)
         size_costs[sizes] = [math.log(p / (p - 1)) for p in sizes]
-        fallback = votes.member_hits.argmax(keepdims=True)
+        fallback = votes.member_hits.argmax(axis=0, keepdims=True)
 
         n_subsets = sum(math.comb(n, p) for p in sizes) if n <= MAX_EXHAUSTIVE else None
         if n_subsets is not None and n_subsets <= (self.max_evaluations or n_subsets):
@@ -75,7 +76,7 @@ class CDF(Pruner):
                 votes,
                 np.flatnonzero(elite.genes > 0.5) if elite.fitness > -np.inf else fallback,
                 n_evaluations=elite.n_evaluations,
-                stop_reason="budget" if elite.out_of_budget else "completed",
+                stop_reason=stop_reason(elite.out_of_budget),
                 exhaustive=False,
             )
             yield Step(index, best)

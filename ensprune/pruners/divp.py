@@ -8,6 +8,7 @@ from ensprune.diversity import PAIRWISE, pairwise
 from ensprune.kernels.graphs import adjacency, colour_classes, join_alike
 from ensprune.optimizers.genetic import evolve_genes
 from ensprune.pruners.base import Pruner, PruneResult, Step, parameters
+from ensprune.pruners.bit_search import stop_reason
 from ensprune.votes import Votes
 
 MEASURES = ("q", "correlation", "kappa", "double_fault", "disagreement")
@@ -66,7 +67,7 @@ class DivP(Pruner):
             self.max_evaluations,
         )  # fmt: skip
         for index, elite in enumerate(search):
-            reason = "budget" if elite.out_of_budget else "completed"
+            reason = stop_reason(elite.out_of_budget)
             spent = elite.n_evaluations
             yield Step(
                 index, PruneResult.of(votes, leader[2], n_evaluations=spent, stop_reason=reason)

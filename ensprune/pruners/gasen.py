@@ -9,6 +9,7 @@ from ensprune._checks import check_number
 from ensprune.kernels.weighted import WeightedScorer
 from ensprune.optimizers.genetic import evolve_genes
 from ensprune.pruners.base import Pruner, PruneResult, Step, parameters
+from ensprune.pruners.bit_search import stop_reason
 from ensprune.votes import Votes
 
 
@@ -50,11 +51,11 @@ class GASEN(Pruner):
             if elite.fitness > record:
                 record, shares = elite.fitness, elite.genes / elite.genes.sum()
                 best = PruneResult.of(votes, heavy(shares, threshold), evolved_weights=shares)
-            reason = "budget" if elite.out_of_budget else "completed"
+            reason = stop_reason(elite.out_of_budget)
             yield Step(index, replace(best, n_evaluations=elite.n_evaluations, stop_reason=reason))
 
 
 def heavy(shares: np.ndarray, threshold: float) -> np.ndarray:
     """The members above the threshold, or the heaviest if there are none."""
     above = np.flatnonzero(shares > threshold)
-    return above if len(above) else shares.argmax(keepdims=True)
+    return above if len(above) else shares.argmax(axis=0, keepdims=True)

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ensprune._checks import check_number
+from ensprune.optimizers.moves import random_strings
 from ensprune.pruners.base import Pruner, PruneResult, Step, parameters
+from ensprune.pruners.bit_search import stop_reason
 from ensprune.pruners.running_vote import RunningVote
 from ensprune.votes import Votes
 
@@ -61,13 +63,13 @@ class Archive:
         self.masks: dict[int, np.ndarray] = {}
         self._best_within = np.full(n_members + 1, -1)  # most hits at this size or a smaller one
 
-    def admits(self, sizes: np.ndarray, hits: np.ndarray) -> np.ndarray:
+    def admits(self, sizes: np.ndarray | int, hits: np.ndarray | int) -> np.ndarray:
         """Whether no entry is as good on both counts and better on one."""
         return (hits >= self._best_within[sizes]) & (hits > self._best_within[sizes - 1])
 
     def offer(self, mask: np.ndarray, hits: int) -> None:
         """Insert a mask that is admitted, and drop the entries that it equals or beats."""
-        size = np.count_nonzero(mask)
+        size = int(np.count_nonzero(mask))
         if self.admits(size, hits):
             kept = {s: m for s, m in self.masks.items() if s < size or self._best_within[s] > hits}
             self.masks = dict(sorted({**kept, size: mask.copy()}.items()))
@@ -83,7 +85,7 @@ class ParetoSearch:
         self.spent, self.out_of_budget, self.index = 1, False, -1
         self.archive = Archive(votes.n_members)
         self.reported: dict[int, np.ndarray] = {}
-        first = rng.random(votes.n_members) < 0.5
+        first = random_strings(1, votes.n_members, rng)[0]
         if not first.any():
             first[rng.integers(votes.n_members)] = True
         self.archive.offer(first, votes.count_masks(first[None])[0])
@@ -130,5 +132,5 @@ class ParetoSearch:
             front = [np.flatnonzero(mask) for mask in self.reported.values()]
             self.best = PruneResult.of(self.votes, front[-1], archive=front)
         self.index += 1
-        reason = "budget" if self.out_of_budget else "completed"
+        reason = stop_reason(self.out_of_budget)
         return Step(self.index, replace(self.best, n_evaluations=self.spent, stop_reason=reason))
