@@ -6,6 +6,7 @@ from ensprune.datasets.downloads import DatasetUnavailable
 from ensprune.datasets.loading import is_present, load_dataset
 from ensprune.datasets.matching import read_for_model, read_like
 from ensprune.datasets.predictions import read_predictions
+from ensprune.datasets.splits import split_rows
 from ensprune.datasets.tables import read_table
 
 __all__ = [
@@ -20,4 +21,5 @@ __all__ = [
     "read_like",
     "read_predictions",
     "read_table",
+    "split_rows",
 ]

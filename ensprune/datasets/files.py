@@ -77,6 +77,7 @@ def _start(stream: IO[bytes]) -> bytes:
 
 
 def _unpacked(file: File, stack: ExitStack) -> File:
+    check_size(file.name, file.stream.seek(0, os.SEEK_END))
     name, start = file.name, _start(file.stream)
     if start.startswith(b"PAR1"):
         return file._replace(format="parquet")

@@ -19,7 +19,8 @@ from tests.datasets.saving import file, people, votes_table, workbook
 CAPPED = """
 import json, resource, sys, psutil
 import chardet, clevercsv, openpyxl, pyarrow.parquet
-from ensprune.datasets import read_table
+from ensprune.datasets import limits, read_table
+limits.MAX_FILE_MB = 450  # still past the cap, and sooner reached
 cap = psutil.Process().memory_info().data + 400 * 2**20
 resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 messages = []
@@ -45,12 +46,15 @@ def oversized_files(folder):
         "50,000,000 cells": repeated(wide_row * 100, 60),
         "10,000 columns": repeated(b"1," * 20_000 + b"1\n", 100),
         "1,000,000 characters in a line": repeated(b"1" * 10**6, 5_000),
-        "2,000 MB when unpacked": repeated(b"1," + b"a" * 10**5 + b"\n", 30_000),
+        "450 MB when unpacked": repeated(b"1," + b"a" * 10**5 + b"\n", 30_000),
     }
     paths = {message: folder / f"{index}.gz" for index, message in enumerate(contents)}
     for message, content in contents.items():
         paths[message].write_bytes(content)
 
+    paths["limit of 450 MB"] = plain = folder / "plain.csv"
+    with plain.open("wb") as sparse:
+        sparse.truncate(3 * 10**9)
     paths["300 MB for an unpacked workbook"] = book = folder / "book.xlsx"
     book.write_bytes(workbook(data=people()))
     with zipfile.ZipFile(book, "a") as archive:

@@ -18,7 +18,7 @@ def test_parts_cover_every_row_once_in_the_shares_asked(selection, test):
         assert abs(len(part) - share * len(ECOLI)) <= 1
         assert (len(part) == 0) == (abs(share) < 1e-9)
         for label in "abcde":
-            assert abs((ECOLI[part] == label).sum() - share * (ECOLI == label).sum()) < 2
+            assert abs((ECOLI[part] == label).sum() - share * (label == ECOLI).sum()) < 2
 
 
 def test_every_class_keeps_a_training_row_however_small():

@@ -83,7 +83,7 @@ def test_target_is_found_by_name_case_or_number_and_a_guess_is_told():
         data = read_table(file(table), target)
         assert data.y.name == "label"
         assert ("is taken as the target" in told(data)) == (target is None)
-    with pytest.raises(ValueError, match="no column 'lable'. Did you mean 'label'"):
+    with pytest.raises(ValueError, match=r"no column 'lable'\. Did you mean 'label'"):
         read_table(file(table), "lable")
 
 
