@@ -26,7 +26,7 @@ def training_rows_warning(votes: Votes) -> str | None:
     if sign is None:
         return None
     return (
-        f"These rows look like the model's own training rows: {sign}. On such rows every accuracy "
+        f"These rows look like the model's own training rows: {sign}. If they are, every accuracy "
         "is flattered and members are chosen badly. Give rows that the model has not seen."
     )
 

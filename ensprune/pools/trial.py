@@ -42,7 +42,7 @@ class Trial:
 
     def votes_on(self, rows: Rows) -> Votes:
         """The pool's votes on any rows of the dataset."""
-        return _votes(self.dataset, self.pool, rows)
+        return dataset_votes(self.dataset, self.pool, rows)
 
 
 def make_trial(
@@ -67,8 +67,8 @@ def make_trial(
         rows = np.concatenate([split.train, split.selection])
         split = Split(rows, rows, split.test)
     pool.fit(dataset.X.iloc[split.train], dataset.y.iloc[split.train])
-    selection = _votes(dataset, pool, split.selection, training_rows=not holdout)
-    return Trial(dataset, split, pool, selection, _votes(dataset, pool, split.test))
+    selection = dataset_votes(dataset, pool, split.selection, training_rows=not holdout)
+    return Trial(dataset, split, pool, selection, dataset_votes(dataset, pool, split.test))
 
 
 def predictions_trial(
@@ -84,8 +84,18 @@ def model_trial(
     """A trial of a fitted ensemble on rows that it has not seen: half select, half test."""
     if split is None:
         split = split_rows(dataset.y, selection=0.5, test=0.5, random_state=random_state)
-    selection, test = (_votes(dataset, model, rows) for rows in (split.selection, split.test))
+    selection, test = (
+        dataset_votes(dataset, model, rows) for rows in (split.selection, split.test)
+    )
     return Trial(dataset, split, model, selection, test)
+
+
+def for_model(dataset: Dataset, model: Any) -> Dataset:
+    """The dataset with just the columns that the model knows by name, in the model's order."""
+    names = list(getattr(Members.of(model).reader, "feature_names_in_", dataset.X.columns))
+    if missing := [name for name in names if name not in dataset.X.columns]:
+        raise ValueError(f"{dataset.name} has no column {missing[0]!r}, which the model needs.")
+    return replace(dataset, X=dataset.X[names])
 
 
 def model_input(model: Any, X: pd.DataFrame) -> Any:
@@ -95,7 +105,8 @@ def model_input(model: Any, X: pd.DataFrame) -> Any:
     return X.to_numpy() if fitted_on_array else X
 
 
-def _votes(dataset: Dataset, pool: Any, rows: Rows, *, training_rows: bool = False) -> Votes:
+def dataset_votes(dataset: Dataset, pool: Any, rows: Rows, *, training_rows: bool = False) -> Votes:
+    """A fitted pool's votes on some rows. With no pool, the columns are the votes."""
     X, y = dataset.X.iloc[rows], dataset.y.iloc[rows]
     if pool is None:
         return Votes(X, y)

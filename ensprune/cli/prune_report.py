@@ -1,0 +1,133 @@
+"""What `ensprune prune` prints."""
+
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+from ensprune.estimator.account import Account
+from ensprune.estimator.job import Job, Outcome
+from ensprune.estimator.tables import (
+    Rows,
+    account_remarks,
+    account_rows,
+    kept_weights,
+    verdict_rows,
+)
+from ensprune.pruners.base import PruneResult
+
+_WIDTH = 88
+_MOST_MEMBERS_NAMED = 60
+_STOPS = {
+    "no_gain": " It stopped when nothing more was gained.",
+    "budget": " It stopped when its budget of evaluations ran out.",
+}
+
+
+def as_object(job: Job, outcome: Outcome, account: Account) -> dict[str, Any]:
+    """Accuracies are shares from 0 to 1; the losses of `sizes` are points, like --max-loss."""
+    votes, result, verdict = outcome.trial.selection, outcome.result, account.verdict
+    return {
+        "mode": job.mode,
+        "seed": job.seed,
+        "members": result.members.tolist(),
+        "member_names": [votes.member_names[index] for index in result.members],
+        "weights": kept_weights(votes, result),
+        "voting": votes.source.members.voting if votes.source else "hard",
+        "size": result.size,
+        "pool_size": verdict.pool_size,
+        "stop_reason": result.stop_reason,
+        "n_evaluations": result.n_evaluations,
+        "selected_on": verdict.selection_label,
+        "training_rows": len(outcome.trial.split.train),
+        "selection_rows": verdict.selection_rows,
+        "sizing_rows": outcome.sizing.n_rows if outcome.sizing else 0,
+        "test_rows": verdict.test_rows,
+        "selection_accuracy": verdict.selection_accuracy,
+        "test_accuracy": verdict.test_accuracy,
+        "full_pool_selection_accuracy": verdict.full_pool_selection_accuracy,
+        "full_pool_test_accuracy": verdict.full_pool_test_accuracy,
+        "random_subset_selection_accuracy": verdict.random_selection.mean,
+        "random_subset_test_accuracy": verdict.random_test.mean,
+        "random_subset_test_range": [verdict.random_test.low, verdict.random_test.high],
+        "difference_interval": verdict.interval,
+        "within_noise": verdict.within_noise,
+        "before": asdict(account.before),
+        "after": asdict(account.after),
+        "predictions_changed": account.changed,
+        "sizes": [asdict(tried) for tried in outcome.sizes],
+        "warnings": outcome.warnings + account_remarks(account),
+    }
+
+
+def as_text(job: Job, outcome: Outcome, account: Account) -> str:
+    parts = [
+        _paragraph(_what_was_kept(job, outcome)),
+        *_sizing(job, outcome),
+        _table(verdict_rows(account.verdict)),
+        _paragraph(account.verdict.sentence),
+        _table(account_rows(account)),
+        *map(_paragraph, account_remarks(account)),
+    ]
+    return "\n\n".join(parts)
+
+
+def printable(text: str) -> str:
+    """A user's text with its control characters spelt out, so that a terminal only shows it."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def _what_was_kept(job: Job, outcome: Outcome) -> str:
+    votes, result = outcome.trial.selection, outcome.result
+    names = [
+        votes.member_names[index] + ("" if weight == 1 else f" (weight {weight:g})")
+        for index, weight in zip(result.members, kept_weights(votes, result), strict=True)
+    ]
+    if len(names) > _MOST_MEMBERS_NAMED:
+        names[_MOST_MEMBERS_NAMED:] = ["and more, which --json lists"]
+    return (
+        f"{job.pruner.label} kept {result.size:,} of {_choice(result, votes.n_members)}: "
+        f"{', '.join(names)}.{_STOPS.get(result.stop_reason, '')}"
+    )
+
+
+def _choice(result: PruneResult, n_members: int) -> str:
+    shortlist = result.details.get("survivors", result.details.get("candidates", range(n_members)))
+    if len(shortlist) < n_members:
+        return f"{n_members:,} members, from a shortlist of {len(shortlist):,}"
+    return f"{n_members:,} members"
+
+
+def _sizing(job: Job, outcome: Outcome) -> list[str]:
+    if outcome.sizing is None:
+        return []
+    rows: Rows = [("Members", "Accuracy", "Loss, points", "95% interval", "")]
+    for tried in outcome.sizes:
+        low, high = tried.loss_interval
+        is_whole = tried.size == outcome.sizing.n_members
+        rows.append(
+            (
+                f"{tried.size:,}",
+                f"{tried.accuracy:.1%}",
+                f"{tried.loss:.2f}",
+                "whole pool" if is_whole else f"{low:+.1f} to {high:+.1f}",
+                "kept" if tried.size == outcome.result.size else "",
+            )
+        )
+    sentence = (
+        f"That is the smallest size tried whose loss is at most {job.max_loss:g} on "
+        f"{outcome.sizing.n_rows:,} sizing rows, which neither choose members nor test."
+    )
+    return [_paragraph(sentence), _table(rows)]
+
+
+def _paragraph(text: str) -> str:
+    return textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False)
+
+
+def _table(rows: Rows) -> str:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    first, *others = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "   ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip()
+        for row in cells
+    )
