@@ -72,7 +72,7 @@ def show_pruning(trial: Trial) -> None:
         chart(
             members_figure(trial, result.members, verdict),
             key="members",
-            caption=f"Circles are single members, which score {alone.min():.1%} to "
+            caption=f"Small marks are single members, which score {alone.min():.1%} to "
             f"{alone.max():.1%} on the test rows. A pruner can push its ensemble to the right; "
             "only a move upward is a gain.",
         )

@@ -74,11 +74,11 @@ def require_shell() -> None:
     """Every page calls this first.
 
     Until `st.navigation` has run once, Streamlit answers a link to a page by running that file
-    without app.py. Registering the pages and starting over puts it right.
+    without app.py. The page then runs the shell, which runs the page.
     """
     if not _inside_shell.get():
-        _navigation()
-        st.rerun()
+        main()
+        st.stop()
 
 
 def _navigation() -> Any:

@@ -42,8 +42,8 @@ RANDOM = Look("#9A8F2A", "dot", "x-thin-open", ".")
 OPTIMUM = Look("#C75FA6", "dashdot", "star")
 GOOD = Look("#0E9F7E", "solid", "triangle-up")
 BAD = Look("#DB4B3F", "dash", "triangle-down", "x")
-KEPT = Look("#7C66DC", "solid", "circle")
-DROPPED = Look("#9AA0A9", "dot", "circle-open", "\\")
+KEPT = Look("#7C66DC", "solid", "hexagon")
+DROPPED = Look("#8E949E", "dot", "circle-open", "\\")
 
 # For things that are merely different from one another, such as methods or classes.
 _SERIES_COLORS = (
