@@ -57,8 +57,8 @@ def test_reduce_error_undoes_an_early_choice_by_backfitting():
 
 
 def test_complementariness_follows_the_current_vote():
-    # Of A's three misses B gets 3, C 2 and D none. AB ties on every row, so now D gets 4 and C 3.
-    votes = marks("++++---", "----+++", "+---++-", "++++---")
+    # Of A's three misses B gets 3, C 2 and D 1. AB wins only row 3: of the rest D gets 4, C 3.
+    votes = marks("++++---", "--+-+++", "+-+-++-", "++-+--+")
     assert order("complementariness", votes, 3) == "ABD"
 
 
@@ -88,10 +88,10 @@ def test_pobe_keeps_those_under_the_mean_acute_angle():
 
 
 def test_boosting_weighs_mistakes_up():
-    # After A the weights are (1 1 1 1 4)/8, and B, C and D have errors of 5/8, 2/8 and 3/8.
-    # After C they are (3 1 3 1 4)/12: B has 5/12 and D 7/12.
-    votes = marks("++++-", "+++--", "-+-++", "---++")
-    assert order("boosting", votes, 4) == "ACBD"
+    # After A the weights are (1 1 1 1 4)/8, and B, C and D have errors of 6/8, 2/8 and 3/8.
+    # After C they are (3 1 3 1 4)/12: B has 6/12 and D 5/12.
+    votes = marks("++++-", "+-+--", "-+-++", "--+-+")
+    assert order("boosting", votes, 4) == "ACDB"
 
 
 def test_drep_takes_the_best_of_the_most_different():
@@ -112,7 +112,8 @@ def test_moag_weighs_rows_by_the_logarithm_of_the_margin():
 
 def test_mdep_puts_alpha_on_the_margin():
     # The rows have 1, 2 and 3 right votes of 5, and margins of 3, 1 and 1. They are worth
-    # 0.2 ln(5/3) + 0.8 ln 5 = 1.39, 0.2 ln 5 + 0.8 ln(5/2) = 1.05 and 0.2 ln 5 + 0.8 ln(5/3) = 0.73.
+    # 0.2 ln(5/3) + 0.8 ln 5 = 1.39, 0.2 ln 5 + 0.8 ln(5/2) = 1.05
+    # and 0.2 ln 5 + 0.8 ln(5/3) = 0.73.
     votes = marks("+--", "-+-", "-++", "--+", "--+")
     assert order("mdep", votes, 5) == "CABDE"
 
