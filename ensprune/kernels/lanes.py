@@ -1,4 +1,4 @@
-"""Sixty-four small integers handled as one value, inside kernels.
+"""Sixty-four small integers, or 512 bits, handled as one value, inside kernels.
 
 These are LLVM's portable vectors: one instruction with AVX-512, two with AVX2, four with NEON.
 Numba's cache does not notice edits to this file, so delete `__pycache__` here after one.
@@ -75,14 +75,20 @@ def widen(_: Any, lanes: Any) -> Any:
     return _WIDE(_NARROW), lambda _, builder, __, args: builder.sext(args[0], _WIDE.vector)
 
 
-@intrinsic
-def add(_: Any, left: Any, right: Any) -> Any:
-    return left(left, left), lambda _, builder, __, args: builder.add(*args)
+def _lane_by_lane(instruction: str) -> Any:
+    def operation(_: Any, left: Any, right: Any) -> Any:
+        return left(left, left), lambda _, builder, __, args: getattr(builder, instruction)(*args)
+
+    return intrinsic(operation)
+
+
+add, subtract = _lane_by_lane("add"), _lane_by_lane("sub")
+both, either, differ = _lane_by_lane("and_"), _lane_by_lane("or_"), _lane_by_lane("xor")
 
 
 @intrinsic
-def subtract(_: Any, left: Any, right: Any) -> Any:
-    return left(left, left), lambda _, builder, __, args: builder.sub(*args)
+def zeros(_: Any) -> Any:
+    return _NARROW(), lambda *_: ir.Constant(_NARROW.vector, None)
 
 
 @intrinsic

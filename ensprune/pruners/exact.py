@@ -4,21 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ensprune._checks import check_choice, check_number
 from ensprune.diversity import rank_members
-from ensprune.kernels.duels import fill_subset_sums
-from ensprune.kernels.exhaustive import MASK_BITS, search_heads
-from ensprune.kernels.lanes import aligned_zeros
+from ensprune.kernels.exhaustive import MASK_BITS, TAILS_AT_ONCE, SplitSearch
 from ensprune.kernels.threads import count_threads, map_in_order
 from ensprune.pruners.base import Pruner, PruneResult, Step, parameters
 from ensprune.votes import Votes
 
 MAX_EXACT_MEMBERS = MASK_BITS
 
-_TAIL = 6  # members whose subsets' margins are tabulated
-_DUELS_PER_CHUNK = 2**29  # some hundredths of a second
+_DUELS_PER_CHUNK = 2**23  # about a hundredth of a second
 
 
 @dataclass(frozen=True)
@@ -64,25 +60,19 @@ class Exact(Pruner):
         candidates = self._candidates(votes)
         duels = (votes if self.keep is None else votes.take(members=candidates))._duels
 
-        n_subsets = 2 ** (len(candidates) - odd_only)
-        has_empty = not odd_only  # it is visited, but neither counted nor kept
+        n_subsets = 2 ** (len(candidates) - 1) if odd_only else 2 ** len(candidates) - 1
         allowed = n_subsets
         if self.max_evaluations is not None:
             check_number("max_evaluations", self.max_evaluations, 1)
-            allowed = min(n_subsets, int(self.max_evaluations) + has_empty)
-        n_tail = min(_TAIL, allowed.bit_length() - 1 + odd_only)
+            allowed = min(n_subsets, int(self.max_evaluations))
+        n_tail = min(TAILS_AT_ONCE, allowed).bit_length() - 1 + odd_only
         per_head = 2 ** (n_tail - odd_only)
-        n_heads = allowed // per_head
-        head, tail_sums = duels.margins[:-n_tail], aligned_zeros(2**n_tail, len(duels.need))
-        fill_subset_sums(duels.margins[-n_tail:], tail_sums)
-        chunk = max(1, _DUELS_PER_CHUNK // (per_head * (len(duels.need) + 64)))
-
-        def search(start: int) -> tuple[int, NDArray[np.int64]]:
-            stop, keys = min(start + chunk, n_heads), np.full(len(candidates) + 1, -1)
-            need = aligned_zeros(len(duels.need))
-            need[:] = duels.need
-            search_heads(start, stop, head, tail_sums, need, duels.closes, odd_only, keys)
-            return stop, keys
+        heads = range(2 ** (len(candidates) - n_tail))[::-1]
+        if allowed < n_subsets:
+            heads = heads[: allowed // per_head]
+        search = SplitSearch(duels, n_tail, odd_only)
+        step = max(1, _DUELS_PER_CHUNK // (search.n_duels + 100))
+        chunks = (heads[start : start + step] for start in range(0, len(heads), step))
 
         def decode(size: int, key: int) -> FrontierPoint:
             last = len(candidates) - 1
@@ -90,9 +80,8 @@ class Exact(Pruner):
             hits = duels.n_sure + (key >> MASK_BITS)
             return FrontierPoint(size, hits / votes.n_rows, tuple(members))
 
-        best_keys, best = np.full(len(candidates) + 1, -1), None
-        chunks = map_in_order(search, range(0, n_heads, chunk), n_threads)
-        for index, (done, keys) in enumerate(chunks):
+        best_keys, best = np.full(MASK_BITS + 1, -1), None
+        for index, keys in enumerate(map_in_order(search.best_by_size, chunks, n_threads)):
             if best is None or (keys > best_keys).any():
                 best_keys = np.maximum(best_keys, keys)
                 found = enumerate(best_keys.tolist())
@@ -101,12 +90,13 @@ class Exact(Pruner):
                 details = {"frontier": frontier, "candidates": np.array(candidates)}
                 members = np.array(top.members)
                 best = PruneResult(members, np.ones(top.size), top.accuracy, details=details)
+            done = min((index + 1) * step, len(heads))
             best = replace(
                 best,
-                n_evaluations=done * per_head - has_empty,
-                stop_reason="completed" if done * per_head == n_subsets else "budget",
+                n_evaluations=min(done * per_head, allowed),
+                stop_reason="completed" if allowed == n_subsets else "budget",
             )
-            yield ExactStep(index, best, done / n_heads)
+            yield ExactStep(index, best, done / len(heads))
 
     def _candidates(self, votes: Votes) -> list[int]:
         if self.keep is not None:

@@ -1,5 +1,6 @@
 import threading
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,16 +14,18 @@ from tests.reference import voting
 @given(
     seed=st.integers(0, 10**6),
     n_rows=st.sampled_from([1, 20, 63, 64, 65, 129]),
-    n_members=st.integers(1, 10),
+    n_members=st.integers(1, 11),
     n_classes=st.integers(2, 10),
     sizes=st.sampled_from(["all", "odd"]),
     n_jobs=st.sampled_from([1, 3]),
+    tails=st.sampled_from([4, 512]),
 )
-def test_equals_the_obvious_version(seed, n_rows, n_members, n_classes, sizes, n_jobs):
+def test_equals_the_obvious_version(seed, n_rows, n_members, n_classes, sizes, n_jobs, tails):
     votes = random_votes(seed, n_rows, n_members, n_classes)
     expected = voting.frontier(votes, odd_only=sizes == "odd")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exact, "_DUELS_PER_CHUNK", 30_000)
+        patch.setattr(exact, "_DUELS_PER_CHUNK", 300)
+        patch.setattr(exact, "TAILS_AT_ONCE", tails)
         result = Exact(sizes=sizes, n_jobs=n_jobs).prune(votes)
     assert [(point.accuracy, point.members) for point in result.details["frontier"]] == [
         (hits / n_rows, members) for hits, members in expected
@@ -30,6 +33,17 @@ def test_equals_the_obvious_version(seed, n_rows, n_members, n_classes, sizes, n
     assert tuple(result.members) == max(expected, key=lambda point: point[0])[1]
     assert result.n_evaluations == (2**n_members - 1 if sizes == "all" else 2 ** (n_members - 1))
     assert result.stop_reason == "completed"
+
+
+@pytest.mark.parametrize("sizes", ["all", "odd"])
+@pytest.mark.parametrize(("n_rows", "n_classes"), [(256, 2), (700, 2), (300, 7)])
+def test_a_wider_frontier_equals_scoring_every_mask(sizes, n_rows, n_classes):
+    votes = random_votes(1, n_rows, 17, n_classes)
+    masks = np.arange(2**17)[::-1, None] >> np.arange(17)[::-1] & 1 == 1
+    scores, size_of = votes.score_masks(masks), masks.sum(axis=1)
+    for point in Exact(sizes=sizes).prune(votes).details["frontier"]:
+        best = np.where(size_of == point.size, scores, -1).argmax()
+        assert (point.accuracy, point.members) == (scores[best], tuple(np.flatnonzero(masks[best])))
 
 
 @pytest.mark.parametrize("n_members", [63, 64, 65, 130])
