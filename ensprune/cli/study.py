@@ -35,8 +35,8 @@ def command(
 
     Exits with 1 if some runs failed; the others are kept.
     """
-    from ensprune.studies.runner import describe_failures, run
-    from ensprune.studies.tables import overview
+    from ensprune.studies.runner import run
+    from ensprune.studies.tables import describe_failures, overview
 
     names = None if datasets is None else [n.strip() for n in datasets.split(",") if n.strip()]
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)

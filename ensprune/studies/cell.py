@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -37,8 +36,7 @@ class _Stage:
     def __init__(self, trial: Trial, library_accuracy: float | None, seed: int) -> None:
         self.trial, self.seed = trial, seed
         selection, test = trial.selection, trial.test
-        self.bare = copy.copy(selection)
-        self.bare.source = None
+        self.bare = selection.bare()
         self.shared = {
             "full_pool_selection_accuracy": selection.accuracy(),
             "full_pool_test_accuracy": test.accuracy(),
@@ -81,7 +79,7 @@ class _Stage:
         }
 
     def run_curve(self, curve: Entry) -> Record:
-        table = CURVES[curve.name](self.trial, self.seed, **curve.parameters)
+        table = CURVES[curve.name].compute(self.trial, self.seed, **curve.parameters)
         return table.round(6).to_dict("list")
 
 

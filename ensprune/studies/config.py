@@ -166,6 +166,8 @@ def parse_study(name: str, table: dict[str, Any]) -> Study:
 
 def _source(item: Any) -> Source:
     if isinstance(item, str):
+        if "." in item:  # no name in the catalog has one
+            raise ValueError(f'list a file of your own as {{ file = "{item}" }}.')
         return Source(item)
     _table("a dataset", item, ("file", "target", "name"))
     file = _text("a dataset's file", item.get("file"))

@@ -97,6 +97,9 @@ def plan_study(study: Study, folder: Path) -> list[Cell]:
     for curve in study.curves:
         _check_curve(curve)
     tables = _load_datasets(study, folder)
+    for name, dataset in tables.items():
+        if len(dataset.y) < study.folds:
+            raise ValueError(f"{name} has only {len(dataset.y)} rows. Ask for fewer folds.")
     digests = {name: _digest(dataset) for name, dataset in tables.items()}
     jobs = {pool.name: _jobs(study, pool, methods) for pool in study.pools}
 
@@ -153,7 +156,7 @@ def _method(entry: Entry, folder: Path) -> Method:
 
 def _check_curve(curve: Entry) -> None:
     check_choice("a curve's name", curve.name, list(CURVES))
-    known = list(inspect.signature(CURVES[curve.name]).parameters)[2:]
+    known = list(inspect.signature(CURVES[curve.name].compute).parameters)[2:]
     if unknown := sorted(set(curve.parameters) - set(known)):
         takes = ", ".join(["pools", *known])
         raise ValueError(f"curves.{curve.name} has no setting {unknown[0]!r}. It takes {takes}.")

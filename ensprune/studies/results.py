@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ensprune._checks import check_number
 from ensprune._version import __version__
 from ensprune.studies.cell import Outcome
 from ensprune.studies.config import FOLDER, Study
@@ -50,6 +51,7 @@ COLUMNS = {
     "test_rows": "int64",
     "selects_on_training_rows": "bool",
 }
+_PLACE = ("dataset", "pool", "pool_size", "repeat")
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "joblib")
 
 
@@ -67,6 +69,11 @@ class Results:
     @property
     def failures(self) -> list[dict[str, Any]]:
         return self.manifest["failures"]
+
+    @property
+    def test_to_train(self) -> float:
+        """For the corrected resampled t-test. Selection rows count as training rows."""
+        return 1 / (self.study["folds"] - 1)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -114,22 +121,38 @@ def parse_results(files: Mapping[str, bytes], max_values: float = float("inf")) 
             )
         table = _read_table(files[TABLE], max_values)[list(COLUMNS)].astype(COLUMNS)
         curves = {
-            name: _read_table(files[f"{name}.parquet"], max_values)
+            name: _read_table(files[f"{name}.parquet"], max_values)[
+                [*_PLACE, *CURVES[name].columns]
+            ]
             for name in manifest["curves"]
             if f"{name}.parquet" in files
         }
         results = Results(manifest, table, curves)
-        if unlisted := set(table["method"]) - set(results.labels):
-            raise ValueError(f"the manifest does not list the method {min(unlisted)!r}")
-        if lacking := {"name", "title", "description", "folds", "reference"} - set(results.study):
-            raise KeyError(min(lacking))
+        _check_manifest(results)
     except (ValueError, KeyError, TypeError, AttributeError, OSError, pa.ArrowException) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        cause = str(error).rstrip(".")
+        if isinstance(error, KeyError):
+            cause = cause.strip('"').removesuffix(" not in index") + " is missing"
         raise ValueError(
             f"These results cannot be read: {cause}. Use the files of one study, as "
             "`ensprune study` wrote them; running it again rewrites them from its cache."
         ) from error
     return results
+
+
+def _check_manifest(results: Results) -> None:
+    """Try all that the tables and the report will read."""
+    manifest, study = results.manifest, results.study
+    if unlisted := set(results.table["method"]) - set(results.labels):
+        raise ValueError(f"the manifest does not list the method {min(unlisted)!r}")
+    check_number("folds", study["folds"], 2)
+    texts = [study["name"], study["title"], study["description"], study["reference"] or ""]
+    texts += [*results.labels.values(), *manifest["versions"].values()]
+    texts += [
+        failure[key] for failure in results.failures for key in ("dataset", "method", "error")
+    ]
+    if not (all(isinstance(text, str) for text in texts) and manifest["finished"] in (True, False)):
+        raise ValueError("the manifest has a value of the wrong kind")
 
 
 def _read_table(content: bytes, max_values: float) -> pd.DataFrame:
@@ -192,13 +215,14 @@ def collect(
 
 
 def _named_apart(study: Study, methods: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
-    """A method shows its pruner's label, unless the study gives it a name of its own."""
-    return {
-        entry.name: methods[entry.name]
-        | ({} if entry.name == entry.target else {"label": entry.name})
-        for entry in study.methods
-        if entry.name in methods
-    }
+    """A method shows its pruner's label, unless the study names it or the label is taken."""
+    named: dict[str, dict[str, str]] = {}
+    for entry in (entry for entry in study.methods if entry.name in methods):
+        about = methods[entry.name]
+        taken = {*methods, *(other["label"] for other in named.values())}
+        keeps_label = entry.name == entry.target and about["label"] not in taken
+        named[entry.name] = about if keeps_label else about | {"label": entry.name}
+    return named
 
 
 def save(results: Results, folder: Path) -> None:

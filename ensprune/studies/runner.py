@@ -19,6 +19,7 @@ from ensprune.studies.cell import Outcome, run_jobs
 from ensprune.studies.config import load_study
 from ensprune.studies.plan import Cell, plan_study
 from ensprune.studies.results import Results, collect, save, write_atomically
+from ensprune.studies.tables import describe_failures
 
 Progress = Callable[[int, int], None]
 
@@ -87,18 +88,6 @@ def run(
             results = collect(study, cells, outcomes)
             save(results, cache.parent)
     return results
-
-
-def describe_failures(results: Results) -> str:
-    """A line for each method and cause, with the first place where it occurred."""
-    failures = pd.DataFrame(results.failures)
-    groups = failures.groupby(["method", "error"], sort=False)["dataset"].agg(["size", "first"])
-    lines = [
-        f"  {method}, {count} run{'s' * (count > 1)} (first on {dataset}): {error}"
-        for (method, error), count, dataset in groups.head(10).itertuples()
-    ]
-    heading = f"Failed: {len(failures)} of {len(failures) + len(results.table)} runs."
-    return "\n".join([f"{heading} The manifest lists them, and a new run retries them.", *lines])
 
 
 def _run_cell(cell: Cell) -> tuple[str, list[Outcome]]:

@@ -90,11 +90,12 @@ def comparison(results: Results, runs: pd.DataFrame, rows: str) -> pd.DataFrame:
     column, chief = f"{rows}_accuracy", reference(results, runs)
     table = statistics.compare(by_dataset(runs, column), chief)
     cells = paired(runs, column)
-    ratio = 1 / (results.study["folds"] - 1)
 
     def clear_wins_and_losses(method: str) -> str:
         groups = (cells[chief] - cells[method]).groupby("dataset")
-        tests = [statistics.paired_t(differences, ratio) for _, differences in groups]
+        tests = [
+            statistics.paired_t(differences, results.test_to_train) for _, differences in groups
+        ]
         wins, _, losses = statistics.win_tie_loss([t.statistic for t in tests if t.p < 0.05])
         return f"{wins}/{losses}"
 
@@ -115,3 +116,26 @@ def comparison(results: Results, runs: pd.DataFrame, rows: str) -> pd.DataFrame:
 def labelled(results: Results, by_method: pd.DataFrame) -> pd.DataFrame:
     """A table indexed by method, with the methods' labels as its first column instead."""
     return by_method.rename(index=results.labels).rename_axis("Method").reset_index()
+
+
+def caveats(results: Results) -> list[str]:
+    """What a reader must know before trusting the tables."""
+    found = []
+    if not results.manifest["finished"]:
+        found.append("This study was stopped early. Run the same command again to finish it.")
+    if results.failures:
+        found.append(describe_failures(results))
+        found.append("Where one method failed on a split, no method is compared on that split.")
+    return found
+
+
+def describe_failures(results: Results) -> str:
+    """A line for each method and cause, with the first place where it occurred."""
+    failures = pd.DataFrame(results.failures)
+    groups = failures.groupby(["method", "error"], sort=False)["dataset"].agg(["size", "first"])
+    lines = [
+        f"  {method}, {count} run{'s' * (count > 1)} (first on {dataset}): {error}"
+        for (method, error), count, dataset in groups.head(10).itertuples()
+    ]
+    heading = f"Failed: {len(failures)} of {len(failures) + len(results.table)} runs."
+    return "\n".join([f"{heading} The manifest lists them, and a new run retries them.", *lines])

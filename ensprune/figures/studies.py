@@ -1,0 +1,156 @@
+"""Figures of a study's results. Tables of scores are by dataset and method, in percent."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from ensprune.figures.theme import (
+    KEPT,
+    OPTIMUM,
+    SELECTION,
+    TEST,
+    WHOLE_POOL,
+    Look,
+    new_figure,
+    plain,
+    series,
+    style,
+)
+from ensprune.studies.statistics import cliques
+
+LOOKS = {"published": OPTIMUM, "selection": SELECTION, "test": TEST}
+_NAMES = {"published": "Published", "selection": "Selection rows", "test": "Test rows"}
+
+
+def accuracy_by_method(scores: Mapping[str, pd.DataFrame]) -> go.Figure:
+    """Each method's mean on each kind of rows, best on the test rows at the top."""
+    order = scores["test"].mean().sort_values().index
+    figure = new_figure("Mean accuracy, %", "", height=130 + 28 * len(order))
+    for rows, table in scores.items():
+        means = table.mean().reindex(order)
+        figure.add_scatter(
+            x=means,
+            y=[plain(name) for name in order],
+            name=_NAMES[rows],
+            mode="markers",
+            marker=LOOKS[rows].marker(size=12),
+            hovertemplate="%{y}: %{x:.2f}%",
+        )
+    return figure.update_xaxes(showgrid=True).update_yaxes(type="category", dtick=1)
+
+
+def size_against_accuracy(
+    scores: Mapping[str, pd.DataFrame], sizes: Mapping[str, pd.DataFrame]
+) -> go.Figure:
+    """The SBAFDEP paper's Fig. 3, with a panel for each kind of rows."""
+    figure = _panels([_NAMES[rows] for rows in scores], "Mean size", "Mean accuracy, %", 460)
+    for column, (rows, table) in enumerate(scores.items(), start=1):
+        for index, method in enumerate(scores["test"]):
+            if method in table:
+                point = go.Scatter(
+                    x=[sizes[rows][method].mean()],
+                    y=[table[method].mean()],
+                    mode="markers",
+                    marker=series(index).marker(size=12),
+                    hovertemplate="%{x:.1f} members, %{y:.2f}%",
+                )
+                _add(figure, point, method, rows, column, in_legend=rows == "test")
+    return figure.update_xaxes(type="log", tickvals=[1, 3, 10, 30, 100, 300, 1000])
+
+
+def critical_difference_diagram(ranks: pd.Series, difference: float) -> go.Figure:
+    """Methods by mean rank. A bar joins those that Nemenyi's test cannot tell apart."""
+    runs = cliques(ranks, difference)
+    figure = new_figure("Mean rank (1 is best)", "", height=150 + 28 * len(ranks))
+    names = [plain(name) for name in ranks.index]
+    figure.add_scatter(
+        x=ranks,
+        y=list(range(len(ranks))),
+        text=names,
+        name="Mean rank",
+        mode="markers",
+        marker=KEPT.marker(size=11),
+        error_x={"type": "constant", "value": difference / 2, "color": KEPT.fill(0.5), "width": 0},
+        hovertemplate="%{text}: %{x:.2f}",
+    )
+    # The bars stand left of rank 1, where no method can be.
+    step = max(0.08, 0.025 * len(ranks))
+    start = min(1, ranks.min() - difference / 2)
+    for number, run in enumerate(runs):
+        ends = [ranks.index.get_loc(name) for name in (run[0], run[-1])]
+        x = start - step * (len(runs) - number)
+        figure.add_shape(
+            type="line", x0=x, x1=x, y0=ends[0] - 0.2, y1=ends[1] + 0.2,
+            line=WHOLE_POOL.line(dash="solid", width=5),
+            name="Not told apart", legendgroup="runs", showlegend=number == 0,
+        )  # fmt: skip
+    figure.update_xaxes(tickvals=list(range(1, len(ranks) + 1)), showgrid=True)
+    figure.update_layout(showlegend=True)
+    return figure.update_yaxes(
+        tickvals=list(range(len(ranks))), ticktext=names, range=[len(ranks) - 0.5, -0.5]
+    )
+
+
+def lines(
+    panels: Mapping[str, pd.DataFrame],
+    x_title: str,
+    y_title: str,
+    looks: Mapping[str, Look] | None = None,
+) -> go.Figure:
+    """A panel for each table, with a line for each of its columns along its index."""
+    figure = _panels([_NAMES.get(title, title) for title in panels], x_title, y_title, 420)
+    names = list(dict.fromkeys(name for table in panels.values() for name in table))
+    seen = set()
+    for column, (title, table) in enumerate(panels.items(), start=1):
+        for name in table:
+            look, values = (looks or {}).get(name, series(names.index(name))), table[name].dropna()
+            line = go.Scatter(
+                x=values.index,
+                y=values,
+                mode="lines+markers" if len(values) < 15 else "lines",
+                line=look.line(),
+                marker=look.marker(),
+            )
+            _add(figure, line, name, title, column, in_legend=name not in seen)
+            seen.add(name)
+    return figure
+
+
+def pair_set_shares(shares: pd.DataFrame) -> go.Figure:
+    """The ADP paper's Fig. 2: each run's share of diverse pairs in each set, and chance's."""
+    figure = new_figure("Set and pool size", "Share of the diverse pairs, %", height=400)
+    shares = shares.sort_values(["series", "pool_size"])
+    places = [plain(f"{row.series}, {row.pool_size}") for row in shares.itertuples()]
+    figure.add_box(x=places, y=100 * shares["share"], name="Runs", marker_color=SELECTION.color)
+    chance = (100 * shares["chance"]).groupby(places).mean()
+    figure.add_scatter(
+        x=chance.index,
+        y=chance,
+        name="Share of all pairs",
+        mode="markers",
+        marker=TEST.marker(size=12),
+    )
+    return figure
+
+
+def _panels(titles: list[str], x_title: str, y_title: str, height: int) -> go.Figure:
+    figure = make_subplots(
+        cols=len(titles),
+        shared_yaxes=True,
+        subplot_titles=[plain(title) for title in titles],
+        horizontal_spacing=0.03,
+    )
+    style(figure, height=height).update_xaxes(title_text=plain(x_title))
+    figure.update_layout(yaxis_title_text=y_title, legend_y=1.1)
+    return figure
+
+
+def _add(
+    figure: go.Figure, trace: go.Scatter, name: str, panel: str, column: int, *, in_legend: bool
+) -> None:
+    # The others' names say their panel, or the figure's table could not tell them apart.
+    shown = plain(name if in_legend else f"{name}, {panel}")
+    trace.update(name=shown, legendgroup=plain(name), showlegend=in_legend)
+    figure.add_trace(trace, row=1, col=column)

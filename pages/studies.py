@@ -1,0 +1,40 @@
+"""Many datasets and splits at once: the shipped studies, a visitor's results, or a small run."""
+
+import streamlit as st
+
+from ensprune.dashboard import shell, url
+from ensprune.dashboard.small_study import small_study
+from ensprune.dashboard.study_views import show_results
+from ensprune.dashboard.text import say
+from ensprune.studies.reproduction import CLAIMS, shipped
+from ensprune.studies.results import Results, parse_results, shipped_results
+
+MAX_UPLOAD_MB = 20
+MAX_VALUES = 5_000_000
+
+
+def uploaded() -> Results | None:
+    files = st.file_uploader(
+        "manifest.json and the .parquet files from the folder that `ensprune study` wrote",
+        type=["json", "parquet"],
+        accept_multiple_files=True,
+        max_upload_size=MAX_UPLOAD_MB,
+        key="study_files",
+    )
+    return parse_results({f.name: f.getvalue() for f in files}, MAX_VALUES) if files else None
+
+
+shell.require_shell()
+say(
+    "A study runs each method on the same pools, over many datasets and splits. Methods choose on "
+    "the **selection rows** and are judged on the **test rows**."
+)
+names = sorted(shipped_results(), key=lambda name: [*CLAIMS, name].index(name))
+titles = {name: shipped(name).study["title"] for name in names}
+source = url.choice(
+    "Study", titles | {"upload": "Open your own results", "run": "Run a small study"}, key="study"
+)
+if source in titles:
+    show_results(shipped(source), is_shipped=True)
+elif results := uploaded() if source == "upload" else small_study():
+    show_results(results)
