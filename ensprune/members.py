@@ -58,7 +58,7 @@ class Members:
     @classmethod
     def of(cls, fitted: Any) -> Members:
         """Look inside a fitted ensemble, or say why it cannot be pruned."""
-        fitted = _thaw(fitted)
+        fitted = thaw(fitted)
         if isinstance(fitted, Members):
             return fitted
         if isinstance(fitted, list | tuple | Mapping):
@@ -187,7 +187,7 @@ class Members:
         return codes
 
 
-def _thaw(model: Any) -> Any:
+def thaw(model: Any) -> Any:
     while isinstance(model, FrozenEstimator):
         model = model.estimator
     return model
@@ -247,7 +247,7 @@ def _of_voting(model: Any) -> Members:
     for index, ((name, weight), fitted) in enumerate(zip(active, model.estimators_, strict=True)):
         # A frozen member was never refitted on the encoded labels, and may keep its own.
         encoded = set(getattr(fitted, "classes_", ())) <= codes
-        items.append(Member(name, _thaw(fitted), index, encoded, weight=weight))
+        items.append(Member(name, thaw(fitted), index, encoded, weight=weight))
     return Members(tuple(items), model.classes_, model.voting, model)
 
 
@@ -263,7 +263,7 @@ def named_models(models: Sequence[Any] | Mapping[str, Any]) -> list[tuple[str, A
 def _of_list(models: Sequence[Any] | Mapping[str, Any]) -> Members:
     items = []
     for index, (name, model) in enumerate(named_models(models)):
-        model = _thaw(model)
+        model = thaw(model)
         if not hasattr(model, "predict"):
             raise ValueError(f"Member {name!r} has no `predict`. {_ACCEPTED}")
         _check_classifier(model)

@@ -8,7 +8,7 @@ import streamlit as st
 from ensprune.dashboard.sidebar import current_settings
 from ensprune.dashboard.text import escape
 from ensprune.dashboard.work import long_work
-from ensprune.estimator.account import Account, make_account
+from ensprune.estimator.account import Account, account_work
 from ensprune.estimator.snippet import make_snippet
 from ensprune.estimator.tables import account_remarks, account_rows, members_table
 from ensprune.figures.table import spreadsheet_csv
@@ -57,8 +57,7 @@ def show_takeaway(
 def _account(
     trial: Trial, members: tuple[int, ...], weights: tuple[float, ...], seed: int
 ) -> Generator[None, None, Account]:
-    yield
-    return make_account(trial, PruneResult.of(trial.selection, members, weights), seed)
+    return account_work(trial, PruneResult.of(trial.selection, members, weights), seed)
 
 
 def _show_account(account: Account) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,8 +22,8 @@ from ensprune.votes import Votes
 
 LEAST_PROBABILITY = 1e-15  # in the log loss: a vote can give the true class nothing
 
-_VOTES_AT_ONCE = 2**24
-_TIMINGS, _PATIENCE_SECONDS = 5, 0.2
+_VOTES_AT_ONCE = 2**22
+_TIMINGS, _PATIENCE_SECONDS = 3, 0.1
 
 
 @dataclass(frozen=True)
@@ -72,20 +73,33 @@ def make_account(
     trial: Trial, result: PruneResult, random_state: Any = None, *, suffix: str = ".joblib"
 ) -> Account:
     """Save the pruned model in the format of `suffix`, load it, and compare it with the whole."""
+    work = account_work(trial, result, random_state, suffix=suffix)
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            return stop.value
+
+
+def account_work(
+    trial: Trial, result: PruneResult, random_state: Any = None, *, suffix: str = ".joblib"
+) -> Generator[None, None, Account]:
+    """`make_account`, pausing after each batch of rows so that it can be cancelled."""
     test, model_file, refusal = trial.test, None, None
     if test.source is None:
         before = _count_votes(test, None, np.ones(test.n_members))
         after = _count_votes(test, result.members, result.weights)
     else:
-        before = _ask_whole(trial, suffix)
+        before = yield from _ask_whole(trial, suffix)
         kept = Committee.of(test.source.members, result.members, result.weights)
         try:
             exported = kept.to_sklearn()
         except ValueError as error:
-            after, refusal = _ask(kept, None, test), str(error)
+            refusal = str(error)
+            after = yield from _ask(kept, None, test)
         else:
             model_file = model_bytes(exported, suffix)
-            after = _ask(kept, reload_model(model_file, suffix), test, len(model_file))
+            after = yield from _ask(kept, reload_model(model_file, suffix), test, len(model_file))
 
     was_right, is_right = before.codes == test.truth, after.codes == test.truth
     verdict = replace(
@@ -112,7 +126,7 @@ def _count_votes(votes: Votes, members: Any, weights: NDArray[np.float64]) -> _A
     return _Answers(tally.argmax(axis=1), vote_shares(tally, weights))
 
 
-def _ask_whole(trial: Trial, suffix: str) -> _Answers:
+def _ask_whole(trial: Trial, suffix: str) -> Generator[None, None, _Answers]:
     """A user's model is measured as it came. Our pools and plain lists are exported whole."""
     assert trial.test.source is not None
     whole, model = Committee.of(trial.test.source.members), trial.pool
@@ -120,30 +134,40 @@ def _ask_whole(trial: Trial, suffix: str) -> _Answers:
         if isinstance(model, Pool) or not hasattr(model, "predict"):
             model = whole.to_sklearn()
     except ValueError:
-        return _ask(whole, None, trial.test)
-    return _ask(whole, model, trial.test, len(model_bytes(model, suffix)))
+        return (yield from _ask(whole, None, trial.test))
+    return (yield from _ask(whole, model, trial.test, len(model_bytes(model, suffix))))
 
 
-def _ask(committee: Committee, model: Any, test: Votes, file_bytes: int | None = None) -> _Answers:
+def _ask(
+    committee: Committee, model: Any, test: Votes, file_bytes: int | None = None
+) -> Generator[None, None, _Answers]:
     """The model's answers. The committee gives those that it cannot, as of a hard vote's shares."""
     assert test.source is not None
     X, classes = test.source.X, committee.members.classes
     # A VotingClassifier holds every member's answer on every row at once.
     step = max(1, _VOTES_AT_ONCE // (len(committee.members) * len(classes)))
-    parts = [_safe_indexing(X, rows) for rows in gen_batches(test.n_rows, step)]
-    ask = getattr(model, "predict_proba", committee.probabilities)
-    shares = np.concatenate([ask(part) for part in parts])
     probabilities = np.zeros((test.n_rows, test.n_classes))
-    probabilities[:, label_codes(classes, test.classes)] = shares
-    if model is None:
-        return _Answers(label_codes(classes[shares.argmax(axis=1)], test.classes), probabilities)
+    codes, seconds = np.empty(test.n_rows, dtype=np.intp), 0.0
+    for rows in gen_batches(test.n_rows, step):
+        part = _safe_indexing(X, rows)
+        shares = getattr(model, "predict_proba", committee.probabilities)(part)
+        probabilities[rows, label_codes(classes, test.classes)] = shares
+        labels = classes[shares.argmax(axis=1)]
+        if model is not None:
+            labels, taken = _timed_predictions(model, part)
+            seconds += taken
+        codes[rows] = label_codes(labels, test.classes)
+        yield
+    return _Answers(codes, probabilities, file_bytes, None if model is None else seconds)
 
+
+def _timed_predictions(model: Any, X: Any) -> tuple[NDArray[Any], float]:
     times: list[float] = []
     while len(times) < _TIMINGS and sum(times) < _PATIENCE_SECONDS:
         start = time.perf_counter()
-        labels = np.concatenate([model.predict(part) for part in parts])
+        labels = model.predict(X)
         times.append(time.perf_counter() - start)
-    return _Answers(label_codes(labels, test.classes), probabilities, file_bytes, min(times))
+    return labels, min(times)
 
 
 def _measure(answers: _Answers, test: Votes, n_members: int) -> Measures:

@@ -21,7 +21,7 @@ from ensprune._checks import check_choice, check_number
 from ensprune.datasets.splits import split_rows
 from ensprune.estimator.leakage import training_rows_warning
 from ensprune.estimator.voting import Committee
-from ensprune.members import Members, named_models
+from ensprune.members import named_models, thaw
 from ensprune.pools.pool import Pool, make_pool
 from ensprune.pruners.base import Pruner
 from ensprune.pruners.registry import get_pruner
@@ -177,7 +177,8 @@ class PrunedEnsembleClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        inputs = [get_tags(m).input_tags for m in self._models() if isinstance(m, BaseEstimator)]
+        models = [thaw(model) for model in self._models()]
+        inputs = [get_tags(m).input_tags for m in models if isinstance(m, BaseEstimator)]
         tags.input_tags.allow_nan = all(accepted.allow_nan for accepted in inputs)
         tags.input_tags.sparse = all(accepted.sparse for accepted in inputs)
         return tags

@@ -77,10 +77,14 @@ class Job:
     def run(self) -> Outcome:
         self._check_size()
         trial, sizing = self._collect_votes()
-        warnings = self._warnings(trial, sizing)
+        warnings = self._warnings(sizing)
+        sizes: list[SizeTry] = []
         if sizing is None:
-            return Outcome(trial, self._prune(self.pruner, trial.selection), None, [], warnings)
-        result, sizes = self._smallest_within(trial.selection, sizing)
+            result = self._prune(self.pruner, trial.selection)
+        else:
+            result, sizes = self._smallest_within(trial.selection, sizing)
+        if "note" in result.details:
+            warnings.append(result.details["note"])
         return Outcome(trial, result, sizing, sizes, warnings)
 
     def _check_size(self) -> None:
@@ -140,7 +144,7 @@ class Job:
         sizing = dataset_votes(data, pool, sizing_rows) if len(sizing_rows) else None
         return Trial(data, split, pool, selection, test), sizing
 
-    def _warnings(self, trial: Trial, sizing: Votes | None) -> list[str]:
+    def _warnings(self, sizing: Votes | None) -> list[str]:
         warnings = []
         if self.mode == "frozen":
             for table in filter(None, (self.data, self.test)):

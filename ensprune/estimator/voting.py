@@ -44,7 +44,7 @@ class Committee:
         return self.voting == "hard" and bool((self.weights % 1 == 0).all())
 
     def probabilities(self, X: Any) -> NDArray[np.float64]:
-        """Vote shares or mean probabilities, (rows, classes). The first largest is the prediction."""
+        """Vote shares or mean probabilities, (rows, classes). The first largest wins."""
         if self._weighted_forest is not None:
             return self._weighted_forest.predict_proba(X)
         tally = self.members.tally(X, self.weights, self.voting)

@@ -1,0 +1,300 @@
+import json
+import pickle
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+import skops.io
+from click.testing import CliRunner
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from ensprune import Votes, get_pruner, list_pruners
+from ensprune.cli import main
+from ensprune.datasets import load_dataset, read_predictions, split_rows
+from ensprune.estimator.files import load_model
+from ensprune.estimator.job import Job
+from ensprune.pools import make_pool
+from ensprune.pools.trial import make_trial
+from ensprune.pruners.registry import recommended_pruner
+from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, Fixed, fitted, forest
+from tests.helpers import random_votes
+
+QUICK = "--method most_accurate --size 3"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X_NEW.assign(label=Y_NEW).to_csv("new.csv", index=False)
+    X_NEW[:90].assign(label=Y_NEW[:90]).to_csv("later.csv", index=False)
+    joblib.dump(fitted("shallow forest"), "forest.joblib")
+
+
+def run(arguments):
+    return CliRunner().invoke(main, f"prune {arguments}", catch_exceptions=False)
+
+
+def answer(arguments):
+    outcome = run(f"{arguments} --json")
+    assert outcome.exit_code == 0, outcome.output
+    return json.loads(outcome.stdout)
+
+
+def write_votes(n_rows=400, n_members=15):
+    votes = random_votes(0, n_rows, n_members, 3)
+    table = pd.DataFrame(np.array(list("xyz"))[votes.codes]).add_prefix("net ")
+    table.assign(truth=np.array(list("xyz"))[votes.truth]).to_csv("votes.csv", index=False)
+    return table, np.array(list("xyz"))[votes.truth]
+
+
+def test_a_named_dataset_gives_what_the_package_gives():
+    found = answer("heart --pool-size 30 --seed 2 --set iterations=10 --set moves=sigmoid")
+    trial = make_trial(load_dataset("heart"), "elm", 30, 2)
+    pruner = get_pruner("sbafdep", iterations=10, moves="sigmoid", random_state=2)
+    result = pruner.prune(trial.selection)
+    assert found["members"] == result.members.tolist()
+    assert found["member_names"] == [f"elm_{index}" for index in result.members]
+    assert (found["weights"], found["size"]) == ([1] * result.size, result.size)
+    assert (found["method"], found["stop_reason"]) == ("sbafdep", "completed")
+    assert found["selection_accuracy"] == result.selection_accuracy
+    assert found["test_accuracy"] == trial.test.accuracy(result.members)
+    assert found["full_pool_test_accuracy"] == trial.test.accuracy()
+    low, high = found["random_subset_test_range"]
+    assert low < found["random_subset_test_accuracy"] < high
+
+
+def test_the_summary_shows_both_sets_of_rows_both_baselines_and_the_account():
+    arguments = f"new.csv --target label --pool forest --pool-size 9 {QUICK}"
+    outcome, found = run(arguments), answer(arguments)
+    lines = [" ".join(line.split()) for line in outcome.stdout.splitlines()]
+    assert "Accuracy 60 selection rows 60 test rows" in lines
+    assert f"The 3 kept {found['selection_accuracy']:.1%} {found['test_accuracy']:.1%}" in lines
+    for start in ("Whole pool of 9", "200 random", "File size", "Prediction time", "Recall of ham"):
+        assert any(line.startswith(start) for line in lines)
+    assert "Training" in outcome.stderr
+    assert "Training" not in outcome.stdout
+
+
+@pytest.mark.parametrize("file", ["small.joblib", "small.pkl", "small.skops"])
+def test_the_saved_model_is_the_one_measured(file):
+    found = answer(f"new.csv --model forest.joblib --test later.csv {QUICK} --save {file}")
+    saved = load_model(Path(file))
+    assert len(saved.estimators_) == 3
+    assert (found["selection_rows"], found["test_rows"], found["voting"]) == (300, 90, "soft")
+    assert found["selection_accuracy"] == saved.score(X_NEW, Y_NEW)
+    assert found["test_accuracy"] == saved.score(X_NEW[:90], Y_NEW[:90])
+    assert found["after"]["file_bytes"] == Path(file).stat().st_size
+
+
+def test_a_trained_pool_is_saved_with_its_preprocessing():
+    found = answer("credit-approval --pool mixed --pool-size 5 --method bagging --save all.skops")
+    data = load_dataset("credit-approval")
+    test = split_rows(data.y, random_state=0).test
+    saved = load_model(Path("all.skops"))
+    assert saved.score(data.X.iloc[test], data.y.iloc[test]) == found["test_accuracy"]
+
+
+@pytest.mark.parametrize("name", ["pipeline", "weighted voting"])
+def test_a_models_columns_are_matched_by_name(name):
+    model = fitted(name)
+    joblib.dump(model, "model.joblib")
+    shuffled = X_NEW.assign(label=Y_NEW, extra="x", row=range(300))
+    shuffled[shuffled.columns[::-1]].to_csv("shuffled.csv", index=False)
+    found = answer("shuffled.csv --target label --model model.joblib --method bagging")
+    test = split_rows(Y_NEW, selection=0.5, test=0.5, random_state=0).test
+    assert found["test_accuracy"] == model.score(X_NEW.iloc[test], Y_NEW[test])
+    assert found["predictions_changed"] == 0
+    assert found["warnings"] == []
+
+
+def test_a_models_columns_and_labels_are_kept_as_they_are():
+    def table(X):  # an id, a constant, and labels that a plain table would have merged
+        return X[["a"]].assign(id=X.index, one=1), np.where(X["a"] > 5, "Yes", "yes")
+
+    model, (X, y) = forest(3).fit(*table(X_TRAIN)), table(X_NEW)
+    joblib.dump(model, "model.joblib")
+    X.assign(label=y).to_csv("rows.csv", index=False)
+    found = answer("rows.csv --model model.joblib --method bagging")
+    test = split_rows(y, selection=0.5, test=0.5, random_state=0).test
+    assert list(found["after"]["recall"]) == ["Yes", "yes"]
+    assert found["test_accuracy"] == model.score(X.iloc[test], y[test])
+
+
+def test_a_model_fitted_on_an_array_and_a_list_of_models():
+    members = [forest(size).fit(X_TRAIN.to_numpy(), Y_TRAIN) for size in (1, 2, 3)]
+    Path("list.pkl").write_bytes(pickle.dumps(members))
+    found = answer("new.csv --target label --model list.pkl --test later.csv --method exact")
+    votes = Votes.from_pool(members, X_NEW.to_numpy()[:90], Y_NEW[:90])
+    assert found["test_accuracy"] == votes.accuracy(found["members"])
+
+
+def test_warns_of_the_models_training_rows():
+    X_TRAIN.assign(label=Y_TRAIN).to_csv("train.csv", index=False)
+    outcome = run(f"train.csv --model forest.joblib {QUICK} --json")
+    assert "own training rows" in outcome.stderr
+    assert "train.csv" in json.loads(outcome.stdout)["warnings"][0]
+
+
+def test_a_table_of_predictions_is_split_in_halves():
+    table, y = write_votes()
+    found = answer("votes.csv --predictions --method adp")
+    _, selection, test = split_rows(y, selection=0.5, test=0.5, random_state=0)
+    result = get_pruner("adp").prune(Votes(table.iloc[selection], y[selection]))
+    assert found["member_names"] == table.columns[result.members].tolist()
+    assert found["test_accuracy"] == Votes(table.iloc[test], y[test]).accuracy(result.members)
+    assert found["after"]["file_bytes"] is None
+
+
+def test_saved_predictions_open_again_and_stay_text():
+    labels = {"ham": "=1+1", "spam": "<b>", "eggs": "red\u202e"}
+    X_NEW.assign(label=pd.Series(Y_NEW, X_NEW.index).map(labels)).to_csv("odd.csv", index=False)
+    outcome = run(f"odd.csv --pool-size 4 {QUICK} --save-predictions votes.csv")
+    assert "Recall of <b>" in outcome.stdout
+    assert r"red\u202e" in outcome.stdout
+    assert ",=" not in Path("votes.csv").read_text()
+    table = read_predictions("votes.csv")
+    assert table.X.shape == (120, 4)
+    assert set(table.y) == set(labels.values())
+    found = answer(f"odd.csv --pool-size 4 {QUICK}")
+    assert Votes(table.X[60:], table.y[60:]).accuracy() == found["full_pool_test_accuracy"]
+
+
+@pytest.mark.parametrize(
+    ("source", "mode"),
+    [
+        ("new.csv --pool forest --pool-size 9", "unfitted"),
+        ("new.csv --model forest.joblib", "frozen"),
+        ("votes.csv --predictions", "predictions"),
+    ],
+)
+def test_a_size_alone_takes_the_recommended_method(source, mode):
+    write_votes()
+    found = answer(f"{source} --size 4")
+    assert (found["mode"], found["method"], found["size"]) == (mode, recommended_pruner(mode), 4)
+
+
+def test_every_method_honours_a_size_or_refuses_it_by_name():
+    write_votes(60, 9)
+    for name in list_pruners():
+        outcome = run(f"votes.csv --predictions --method {name} --size 4 --json")
+        if "size" in get_pruner(name).get_params():
+            assert json.loads(outcome.stdout)["size"] == 4, name
+        else:
+            assert outcome.exit_code == 2
+            assert f"method {name} chooses its own size" in outcome.stderr
+
+
+def test_max_loss_keeps_the_smallest_size_tried_that_is_within_it():
+    write_votes(2000, 25)
+    arguments = "votes.csv --predictions --method most_accurate --max-loss 1.5"
+    found = answer(arguments)
+    within = [tried["size"] for tried in found["sizes"] if tried["loss"] <= 1.5]
+    assert 1 < found["size"] == min(within) < 25
+    assert found["size"] - 1 in [tried["size"] for tried in found["sizes"]]
+    assert [found[f"{rows}_rows"] for rows in ("selection", "sizing", "test")] == [500, 500, 1000]
+    marked = [line for line in run(arguments).stdout.splitlines() if line.endswith("  kept")]
+    assert [int(line.split()[0]) for line in marked] == [found["size"]]
+
+
+def test_max_loss_keeps_the_whole_pool_if_nothing_less_will_do():
+    y = np.arange(300) % 2
+    wrong = np.arange(300)[:, None] % 3 == np.arange(3)  # each member errs on its own third
+    pd.DataFrame(y[:, None] ^ wrong).add_prefix("m").assign(truth=y).to_csv("v.csv", index=False)
+    found = answer("v.csv --predictions --method most_accurate --max-loss 0.5")
+    assert (found["size"], found["test_accuracy"]) == (3, 1)
+    assert "chance may choose the size" in found["warnings"][0]
+
+
+@pytest.mark.parametrize("needs_holdout", [True, False])
+def test_sizing_rows_neither_train_nor_choose_nor_test(needs_holdout, monkeypatch):
+    pruner, data = get_pruner("most_accurate"), load_dataset("bupa")
+    monkeypatch.setattr(type(pruner), "needs_holdout", needs_holdout)
+    outcome = Job(data, make_pool("elm", 6, 0), pruner, max_loss=2).run()
+    trial = outcome.trial
+    selection, sizing, test = (
+        set(votes.source.X.index) for votes in (trial.selection, outcome.sizing, trial.test)
+    )
+    train = set(trial.split.train)
+    assert train.isdisjoint(selection) if needs_holdout else train == selection
+    assert trial.selects_on_training_rows != needs_holdout
+    assert len(train | selection) + len(sizing) + len(test) == len(data.y)
+    assert train | selection | sizing | test == set(data.X.index)
+    assert test == set(split_rows(data.y, random_state=0).test)
+
+
+def test_a_method_that_misses_its_size_is_refused():
+    class Stubborn(Fixed):
+        def get_params(self, deep=True):
+            return {"size": 2}
+
+    with pytest.raises(ValueError, match="kept 3 members, not the 2"):
+        Job(load_dataset("iris"), make_pool("elm", 3), Stubborn()).run()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("nothing.csv", "neither a file nor a name"),
+        ("iris --target x", "--target is for a file"),
+        ("new.csv --target colour", "colour"),
+        ("iris --pool oak", "Unknown pool kind"),
+        ("iris --pool-size 0", "from 1 to"),
+        ("iris --method sbafdp", "Did you mean 'sbafdep'"),
+        ("iris --size 201", "at most 200"),
+        ("new.csv --model forest.joblib --size 13", "at most 12"),
+        ("iris --size 3 --max-loss 1", "cannot go together"),
+        ("iris --method adp --max-loss 0", "cannot honour --max-loss"),
+        ("iris --max-loss -1", "--max-loss must be"),
+        ("iris --max-loss nan", "--max-loss must be"),
+        ("iris --size 3 --set size=4", "both set the size"),
+        ("iris --set iterations", "NAME=VALUE"),
+        ("iris --set fins=2", "no parameter 'fins'"),
+        ("new.csv --predictions --save m.joblib", "holds no model"),
+        ("new.csv --model forest.joblib --pool elm", "no pool is trained"),
+        ("new.csv --model new.csv", "Cannot load new.csv as a model"),
+        ("iris --model forest.joblib", "no column 'a'"),
+        ("new.csv --test new.csv", "Test rows must be other rows"),
+        ("new.csv --save-predictions ./new.csv", "is an input"),
+        ("new.csv --test later.csv --save-predictions later.csv", "is an input"),
+        ("new.csv --model forest.joblib --save link.joblib", "is an input"),
+        ("iris --save nowhere/m.joblib", "There is no folder"),
+        ("iris --save .", "is a folder"),
+        ("iris --save m.onnx", "must end in .joblib"),
+    ],
+)
+def test_a_mistake_is_one_message_before_any_work(arguments, message):
+    Path("link.joblib").symlink_to("forest.joblib")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    outcome = run(arguments)
+    assert (outcome.exit_code, outcome.stdout) == (2, "")
+    assert message in outcome.stderr.splitlines()[-1]
+    assert "Training" not in outcome.stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def halve(X):
+    return X / 2
+
+
+def test_models_that_cannot_be_pruned_loaded_or_saved_are_named():
+    joblib.dump(AdaBoostClassifier(n_estimators=2).fit(X_TRAIN, Y_TRAIN), "boost.joblib")
+    assert "boosting model" in run("new.csv --model boost.joblib").stderr
+
+    model = make_pipeline(FunctionTransformer(halve), forest(4)).fit(X_TRAIN, Y_TRAIN)
+    skops.io.dump(model, "own.skops")
+    assert "halve, which loading would have to trust" in run("new.csv --model own.skops").stderr
+
+    Path("own.pkl").write_bytes(pickle.dumps(model))
+    outcome = run(f"new.csv --target label --model own.pkl {QUICK} --save small.joblib --json")
+    assert outcome.exit_code == 2
+    assert "small.joblib was not written" in outcome.stderr
+    assert json.loads(outcome.stdout)["size"] == 3
+    assert not Path("small.joblib").exists()
+
+
+def test_the_help_says_that_a_pickle_runs_code():
+    assert "runs the code in it" in " ".join(run("--help").stdout.split())
