@@ -1,0 +1,52 @@
+"""One subset on a page: who is in it, and how its score comes about."""
+
+import numpy as np
+import streamlit as st
+from numpy.typing import ArrayLike
+
+from ensprune.dashboard.charts import chart
+from ensprune.dashboard.equations import show_score
+from ensprune.dashboard.text import escape
+from ensprune.figures.rows import rows_by_support, support_figure
+from ensprune.votes import Votes
+
+_MOST_NAMES = 40
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def name_members(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> str:
+    """The members' names as Markdown, each with its weight unless that is 1."""
+    chosen = np.asarray(members)
+    weighed = np.ones(len(chosen)) if weights is None else np.asarray(weights)
+    names = [
+        escape(votes.member_names[member]) + ("" if weight == 1 else f" (×{weight:g})")
+        for member, weight in zip(chosen, weighed, strict=True)
+    ]
+    rest = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def show_arithmetic(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> None:
+    """The selection rows by their votes for the true class, and the accuracy that follows."""
+    right = rows_by_support(votes, members, weights)["right"]
+    chart(
+        support_figure(votes, members, weights),
+        key="support",
+        caption=f"The true class wins the vote on {right.sum():,} of the {votes.n_rows:,} "
+        "selection rows. A tie goes to the first class.",
+    )
+    show_score(right[right > 0].tolist(), votes.n_rows)
+
+
+def new_click(chart_key: str) -> str | None:
+    """The `customdata` of a point just clicked, known before its chart is drawn again."""
+    event = st.session_state.get(chart_key)
+    points = event["selection"]["points"] if event else []
+    data = points[0].get("customdata") if points else None
+    seen_key = f"_{chart_key}_click"
+    is_new = data != st.session_state.get(seen_key)
+    st.session_state[seen_key] = data
+    return data if is_new else None

@@ -1,0 +1,75 @@
+"""Whether diversity buys accuracy."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ensprune.diversity import MEASURES
+from ensprune.figures.theme import DROPPED, RANDOM, Look, new_figure, series
+
+_LOOKS = (2, 3, 4, 1, 6)  # of `series`: none solid, which is kept for the highlight
+
+
+def measure_figure(
+    diversity: np.ndarray, accuracy: np.ndarray, measure: str, look: Look, span: tuple[float, float]
+) -> go.Figure:
+    """One point for each subset. `span` is the range of accuracies to make room for."""
+    title, higher_is_diverse = MEASURES[measure]
+    side = "right" if higher_is_diverse else "left"
+    figure = new_figure(f"{title}<br>({side} is more diverse)", "Accuracy of the vote")
+    figure.add_scatter(
+        name="Subsets",
+        x=diversity,
+        y=accuracy,
+        mode="markers",
+        marker=look.marker(size=7, opacity=0.6),
+        hovertemplate="%{x:.3f}, accuracy %{y:.1%}<extra></extra>",
+    )
+    return figure.update_yaxes(accuracy_axis(*span))
+
+
+def ordering_figure(
+    curves: Mapping[str, np.ndarray],
+    at_random: np.ndarray,
+    highlight: str,
+    span: tuple[float, float],
+    keep: int,
+) -> go.Figure:
+    """Accuracy of the first 1, 3, 5, ... members in each measure's order, and in random order.
+
+    Every curve has an entry for each size. The even ones are left out, as their ties make a saw.
+    """
+    sizes = np.arange(1, len(at_random) + 1, 2)
+    mode = "lines" if len(sizes) > 12 else "lines+markers"
+    figure = new_figure("Members in the vote", "Accuracy", height=420)
+    for index, (measure, curve) in enumerate(curves.items()):
+        look, chosen = series(_LOOKS[index]), measure == highlight
+        figure.add_scatter(
+            name=MEASURES[measure].title,
+            x=sizes,
+            y=curve[::2],
+            mode=mode,
+            line=look.line(width=3.5, dash="solid") if chosen else look.line(width=1.5),
+            marker=look.marker(size=7),
+            opacity=1 if chosen else 0.6,
+        )
+    figure.add_scatter(
+        name="Random order",
+        x=sizes,
+        y=at_random[::2],
+        mode=mode,
+        line=RANDOM.line(width=4),
+        marker=RANDOM.marker(),
+    )
+    if len(at_random) > keep:
+        figure.add_vline(keep, line=DROPPED.line(dash="solid", width=1))
+    if len(sizes) <= 8:
+        figure.update_xaxes(tickvals=sizes)
+    return figure.update_yaxes(accuracy_axis(*span)).update_layout(hovermode="x unified")
+
+
+def accuracy_axis(low: float, high: float) -> dict[str, object]:
+    """Room for these accuracies, so that two charts can share one scale."""
+    margin = max(0.06 * (high - low), 0.004)
+    return {"range": [low - margin, high + margin], "tickformat": ".1~%"}

@@ -1,0 +1,69 @@
+"""Good and bad diversity as an ensemble changes."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from ensprune.diversity import GoodBad
+from ensprune.figures.theme import BAD, DROPPED, GOOD, WHOLE_POOL, Look, new_figure
+
+
+def terms_figure(
+    stages: Sequence[int], terms: Sequence[GoodBad], x_title: str, look: Look, shown: int
+) -> go.Figure:
+    """The identity's four terms at each stage, evenly spaced, with stage `shown` shaded.
+
+    The vote's error is drawn in `look`. Each point's `customdata` is its stage, as text.
+    """
+    labels = [str(stage) for stage in stages]
+    figure = new_figure(x_title, "Share", height=380)
+    for name, term, style in (
+        ("Members' error ē", "mean_error", WHOLE_POOL),
+        ("Vote's error E", "error", look),
+        ("Good G", "good", GOOD),
+        ("Bad B", "bad", BAD),
+    ):
+        figure.add_scatter(
+            name=name,
+            x=labels,
+            y=[getattr(stage, term) for stage in terms],
+            customdata=labels,
+            mode="lines+markers",
+            line=style.line(),
+            marker=style.marker(size=11),
+            hovertemplate="%{y:.1%}",
+        )
+    place = list(stages).index(shown)
+    figure.add_vrect(
+        place - 0.3, place + 0.3, fillcolor=DROPPED.fill(0.2), line_width=0, layer="below"
+    )
+    figure.update_xaxes(type="category", range=[-0.5, len(labels) - 0.5])
+    return figure.update_yaxes(tickformat=".1~%", rangemode="tozero")
+
+
+def identity_figure(terms: GoodBad, look: Look) -> go.Figure:
+    """From the members' mean error, down by G and up by B, to the vote's error."""
+    trough = terms.mean_error - terms.good
+    figure = new_figure("", "Error", height=270)
+    for name, height, base, style in (
+        ("ē", terms.mean_error, 0, WHOLE_POOL),
+        ("− G", terms.good, trough, GOOD),
+        ("+ B", terms.bad, trough, BAD),
+        ("= E", terms.error, 0, look),
+    ):
+        figure.add_bar(
+            name=name,
+            x=[name],
+            y=[height],
+            base=[base],
+            marker=style.bar(),
+            text=[f"{height:.1%}"],
+            textposition="outside",
+            textfont={"size": 14},
+            hoverinfo="skip",
+        )
+    top = max(terms.mean_error, terms.error, 0.01)
+    figure.update_yaxes(tickformat=".1~%", range=[0, 1.2 * top])
+    return figure.update_xaxes(tickfont={"size": 17}).update_layout(
+        showlegend=False, barmode="overlay"
+    )

@@ -1,0 +1,91 @@
+"""A vote seen row by row."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from ensprune.figures.member_axis import member_axis
+from ensprune.figures.theme import BAD, GOOD, new_figure, plain
+from ensprune.pruners.base import by_accuracy
+from ensprune.votes import Votes
+
+MAX_ROWS_DRAWN = 400
+
+_MOST_LABELLED_BARS = 11
+
+
+def error_grid_figure(votes: Votes) -> go.Figure:
+    """Who is wrong where, with the hardest rows first, under a strip for the whole pool's vote.
+
+    Beyond `MAX_ROWS_DRAWN`, the rows drawn are evenly spaced from the hardest to the easiest.
+    """
+    by_difficulty = np.argsort(votes.correct.sum(axis=1), kind="stable")
+    places = np.linspace(0, votes.n_rows - 1, min(votes.n_rows, MAX_ROWS_DRAWN)).round()
+    rows, members = by_difficulty[places.astype(int)], by_accuracy(votes)
+    wrong = ~votes.correct[np.ix_(rows, members)].T
+    names = [votes.member_names[member] for member in members]
+
+    figure = new_figure("Rows, hardest first", "Members, best on top", height=440)
+    figure.add_heatmap(
+        name="Wrong",
+        x=np.arange(len(rows)),
+        y=[plain(name) for name in names],
+        z=wrong.astype(np.int8),
+        zmin=0,
+        zmax=1,
+        colorscale=[[0, BAD.fill(0)], [1, BAD.fill(1)]],
+        showscale=False,
+        hovertemplate="%{y}<extra></extra>",
+    )
+    vote_is_right = (votes.vote() == votes.truth)[rows]
+    for name, where, look in (
+        ("Vote wrong", ~vote_is_right, BAD),
+        ("Vote right", vote_is_right, GOOD),
+    ):
+        figure.add_scatter(
+            name=name,
+            x=np.flatnonzero(where),
+            y=wrong.mean(axis=0)[where],
+            yaxis="y2",
+            mode="markers",
+            marker=look.marker(size=8),
+            hovertemplate="%{y:.0%} of the members are wrong",
+        )
+    strip = {"domain": [0.75, 1], "range": [-0.1, 1.1], "tickvals": [0, 0.5, 1]}
+    return figure.update_layout(
+        xaxis={"showticklabels": False, "range": [-1, len(rows)]},
+        yaxis={**member_axis(names), "domain": [0, 0.72], "autorange": "reversed"},
+        yaxis2={**strip, "tickformat": ".0%", "title": {"text": "Wrong"}, "zeroline": False},
+    )
+
+
+def rows_by_support(
+    votes: Votes, members: ArrayLike, weights: ArrayLike | None = None
+) -> pd.DataFrame:
+    """For each number of votes that the true class got: the rows it won ("right") and lost."""
+    tally = votes.tally(members, weights)
+    values, place = np.unique(tally[np.arange(votes.n_rows), votes.truth], return_inverse=True)
+    right = np.bincount(place, tally.argmax(axis=1) == votes.truth).astype(int)
+    return pd.DataFrame({"right": right, "wrong": np.bincount(place) - right}, index=values)
+
+
+def support_figure(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> go.Figure:
+    """The arithmetic of a subset's score: its rows, by the votes that the true class got."""
+    rows = rows_by_support(votes, members, weights)
+    figure = new_figure("Votes for the true class", "Rows", height=250)
+    for outcome, look in (("right", GOOD), ("wrong", BAD)):
+        figure.add_bar(
+            name=f"Vote {outcome}",
+            x=rows.index,
+            y=rows[outcome],
+            marker=look.bar(),
+            hovertemplate="%{y} rows with %{x}",
+        )
+    if np.ptp(rows.index) <= _MOST_LABELLED_BARS:
+        labels = [
+            {"x": support, "y": total, "text": str(total), "showarrow": False, "yshift": 9}
+            for support, total in rows.sum(axis=1).items()
+        ]
+        figure.update_layout(annotations=labels, xaxis_dtick=1)
+    return figure.update_layout(barmode="stack", legend_traceorder="normal")

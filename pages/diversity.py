@@ -1,0 +1,28 @@
+"""Six views of how a pool's members differ, and of what that is worth to their vote."""
+
+import streamlit as st
+
+from ensprune.dashboard import pair_views, shell, sidebar, url, vote_views, work
+from ensprune.dashboard.remarks import show_nothing_to_find, why_nothing_to_find
+
+VIEWS = {
+    "matrix": ("Who is alike", pair_views.show_matrix),
+    "kappa_error": ("Kappa and error", pair_views.show_kappa_error),
+    "errors": ("Who errs where", vote_views.show_errors),
+    "subsets": ("Does it pay?", vote_views.show_subsets),
+    "ordering": ("Ordered voting", vote_views.show_ordering),
+    "pair_sets": ("Pair sets", pair_views.show_pair_sets),
+}
+
+shell.require_shell()
+trial = sidebar.current_trial()
+if trial.selection.n_members < 2:
+    st.info("Diversity is a difference between members, and this pool has only one.")
+    st.stop()
+if trial.selection.n_members > sidebar.MAX_POOL_SIZE:
+    st.caption(f"This page uses the first {sidebar.MAX_POOL_SIZE} members of your table.")
+    trial = work.first_members(trial, sidebar.MAX_POOL_SIZE)
+
+_, show = VIEWS[url.view({slug: label for slug, (label, _) in VIEWS.items()})]
+show_nothing_to_find(why_nothing_to_find(trial.selection))
+show(trial)

@@ -1,0 +1,136 @@
+"""Any methods against one another, the exact frontier and a subset picked by hand."""
+
+import itertools
+
+import numpy as np
+import streamlit as st
+
+from ensprune.dashboard import shell, sidebar, url
+from ensprune.dashboard.jobs import Cancelled
+from ensprune.dashboard.measures import explain_measure
+from ensprune.dashboard.methods import N_SURVIVORS, method_labels, page_budget, run_method
+from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
+from ensprune.dashboard.subset_map import (
+    ROWS,
+    Point,
+    frontier_points,
+    show_legend,
+    show_map,
+    show_point,
+    show_table,
+)
+from ensprune.dashboard.subset_panel import new_click
+from ensprune.dashboard.text import escape, say
+from ensprune.diversity import MEASURES, rank_members
+from ensprune.diversity.tradeoff import QUANTITIES
+from ensprune.figures.explorer import BY_HAND, method_looks
+from ensprune.pruners.registry import BUILT_IN
+
+DEFAULT_METHODS = ("sbafdep", "adp", "exact", "bagging", "random", "most_accurate")
+
+shell.require_shell()
+say(
+    "Each point is one method's subset, chosen on the **selection rows** and judged on the **test "
+    "rows**. Can you get onto the **Pareto front**, or reach the **exact frontier**, by hand?",
+    {
+        "pareto front": "The points that no other equals on one axis and beats on the other. "
+        "Smaller, more accurate and more diverse count as better.",
+        "exact frontier": "The most accurate subset of each size, with one vote a member, found "
+        f"by trying them all. In a larger pool it tries the {N_SURVIVORS} of least double fault.",
+    },
+)
+trial = sidebar.current_trial()
+votes = trial.selection
+
+labels = method_labels()
+own = [name for name in labels if name not in BUILT_IN]
+titles = {name: quantity.title for name, quantity in QUANTITIES.items()}
+names = {str(member): name for member, name in enumerate(votes.member_names)}
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.popover("Methods"):
+        default = [*DEFAULT_METHODS, *own]
+        methods = url.choices("On the map", labels, key="methods", default=default, width=520)
+        budgeted = st.toggle(
+            f"Stop a search after {page_budget(votes):,} subsets",
+            True,
+            key="budget",
+            help="The exact search is never stopped.",
+            bind="query-params",
+        )
+    x = url.choice("Across", titles, key="x", default="size", width=150)
+    y = url.choice("Up", titles, key="y", default="accuracy", width=150)
+    picked = url.choices(
+        "Pick members by hand", names, key="members", select_all=False, wrap=False, width=270
+    )
+    same_members = st.toggle(
+        f"Same {N_SURVIVORS}",
+        key="same_members",
+        help=f"Give every method only the {N_SURVIVORS} members of least double fault. Then only "
+        "a weighted vote, such as RRE's or Caruana's, can beat the frontier on selection rows.",
+        disabled=votes.n_members <= N_SURVIVORS,
+        bind="query-params",
+    )
+for measure in dict.fromkeys(name for name in (x, y) if name in MEASURES):
+    st.caption(f"{explain_measure(measure)} A lone member counts as two copies of itself.")
+show_nothing_to_find(why_nothing_to_find(votes))
+
+restricted = same_members and votes.n_members > N_SURVIVORS
+among = sorted(rank_members(votes)[:N_SURVIVORS].tolist()) if restricted else None
+looks = method_looks([*labels, BY_HAND])
+points: dict[str, Point] = {}
+frontier: dict[str, Point] = {}
+progress, legend, board = st.container(), st.empty(), st.empty()
+drafts = itertools.count()
+
+
+def draw(chosen: str | None = None, key: str = "map") -> None:
+    with legend.container():
+        show_legend(points, looks, key)
+    with board.container():
+        show_map(trial, points, frontier, looks, (x, y), chosen=chosen, key=key)
+
+
+def draw_so_far() -> None:
+    if points:
+        draw(key=f"draft{next(drafts)}")
+
+
+with progress:
+    # The frontier comes last, so that on many rows the quick methods do not wait for it.
+    for name in [*(name for name in methods if name != "exact"), "exact"]:
+        try:
+            given = None if name == "exact" else among
+            choice = run_method(trial, name, given, budgeted=budgeted, on_wait=draw_so_far)
+        except Cancelled:
+            continue
+        except ValueError as refusal:
+            st.warning(f"{escape(labels[name])} is not on the map. {escape(refusal)}")
+            continue
+        if name == "exact":
+            frontier = frontier_points(choice)
+        if name in methods:
+            points[name] = Point.of(choice)
+        if choice.result.stop_reason == "budget":
+            spent = choice.result.n_evaluations
+            st.caption(f"{escape(labels[name])} stopped on a budget, after {spent:,} subsets.")
+points = {name: points[name] for name in methods if name in points}
+if picked:
+    members = np.sort([int(member) for member in picked])
+    points[BY_HAND] = Point("By hand", members, np.ones(len(members)), f"all {votes.n_members:,}")
+if not points and not frontier:
+    st.info("Nothing is on the map. Choose a method, or pick members by hand.")
+    st.stop()
+
+everything = points | frontier
+for rows in ROWS:
+    if (clicked := new_click(f"map_{rows}")) in everything:
+        st.session_state["point"] = clicked
+if st.session_state.setdefault("_picked", picked) != picked and picked:
+    st.session_state["point"] = BY_HAND
+st.session_state["_picked"] = picked
+chosen = url.hidden("point").selectbox("Point", list(everything), key="point", bind="query-params")
+
+draw(chosen)
+show_point(trial, everything[chosen])
+show_table(trial, points)
+note_example()

@@ -1,0 +1,120 @@
+"""The two kinds of diversity, along ADP's growth and along the swarm's records."""
+
+from collections.abc import Generator
+
+import numpy as np
+import streamlit as st
+
+from ensprune.dashboard import shell, sidebar, url, work
+from ensprune.dashboard.adp_run import pick_lattice, run_adp
+from ensprune.dashboard.charts import chart
+from ensprune.dashboard.equations import show_identity
+from ensprune.dashboard.methods import describe_scope
+from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
+from ensprune.dashboard.subset_panel import counted, name_members, new_click
+from ensprune.dashboard.text import say
+from ensprune.dashboard.verdict_panel import show_verdict
+from ensprune.diversity import GoodBad, good_bad
+from ensprune.figures.good_bad import identity_figure, terms_figure
+from ensprune.figures.theme import SELECTION, TEST
+from ensprune.pools.trial import Trial
+from ensprune.pruners.adp_climb import Subset
+from ensprune.pruners.sbafdep import SBAFDEP
+
+
+@work.long_work("SBAFDEP")
+def swarm_records(trial: Trial, seed: int) -> Generator[float, None, dict[int, Subset]]:
+    """The swarm's best subset at each iteration where it changed."""
+    pruner, records, best = SBAFDEP(random_state=seed), {}, None
+    for step in pruner.steps(trial.selection):
+        if (members := tuple(step.best.members.tolist())) != best:
+            records[step.index] = best = members
+        yield step.index / pruner.iterations
+    return records
+
+
+def describe_change(first: GoodBad, last: GoodBad) -> str:
+    error, mean_error, good, bad = (
+        f"{100 * (getattr(last, term) - getattr(first, term)):+.1f}"
+        for term in ("error", "mean_error", "good", "bad")
+    )
+    return (
+        f"From the first subset to the answer, E moves by {error} points: ē by {mean_error}, "
+        f"G by {good} and B by {bad}."
+    )
+
+
+def check_claim(at_answer: GoodBad, beyond: GoodBad) -> str:
+    """The ADP paper's Fig. 6 has G fall and B rise one level past the answer."""
+    good, bad = np.round([beyond.good - at_answer.good, beyond.bad - at_answer.bad], 12)
+    held = ("neither", "one of the two", "both")[int(good < 0) + int(bad > 0)]
+    return (
+        f"One level further, G moves by {100 * good:+.1f} and B by {100 * bad:+.1f}. The paper "
+        f"(Fig. 6) has G fall and B rise there; this run shows {held}."
+    )
+
+
+shell.require_shell()
+say(
+    "A **vote**'s error E is its **members**' mean error ē, less **good diversity** G (mistakes "
+    "that are outvoted), plus **bad diversity** B (right answers that are outvoted).",
+    {
+        "good diversity": "The share of all votes that are wrong, yet on a row that ends up right.",
+        "bad diversity": "The share of all votes that are right, yet on a row that ends up wrong. "
+        "The ADP paper counts every dissenter there, which adds up only for two classes.",
+    },
+)
+trial = sidebar.current_trial()
+controls = st.container(horizontal=True, vertical_alignment="bottom")
+with controls:
+    view = url.view({"adp": "ADP", "swarm": "Swarm"})
+    if view == "adp":
+        trial = pick_lattice(trial)
+n_members = trial.selection.n_members
+
+if view == "adp":
+    climb = run_adp(trial)
+    subsets = {len(members): members for members in climb.growth(trial.selection)}
+    answer, x_title = climb.result.size, "Members, along ADP's winning path"
+    labels = {size: counted(size, "member") + " (too far)" * (size > answer) for size in subsets}
+    scope = f"the pool's first {n_members}"
+else:
+    subsets = swarm_records(trial, sidebar.current_settings().seed)
+    answer, x_title = max(subsets), "Iterations at which the swarm's best changed"
+    labels = {iteration: f"Iteration {iteration}" for iteration in subsets}
+    scope = describe_scope(SBAFDEP.keep, n_members)
+labels[answer] += " (answer)"
+
+if clicked := new_click("terms"):
+    st.session_state[f"{view}_stage"] = clicked
+with controls:
+    options = {str(stage): label for stage, label in labels.items()}
+    stage = int(url.choice("Subset", options, key=f"{view}_stage", default=str(answer), width=220))
+    rows = url.choice("Rows", {"selection": "Selection", "test": "Test"}, key="rows", width=130)
+votes, look = (trial.selection, SELECTION) if rows == "selection" else (trial.test, TEST)
+terms = {stage: good_bad(votes, members) for stage, members in subsets.items()}
+
+show_nothing_to_find(why_nothing_to_find(trial.selection))
+if answer == min(subsets):
+    caption = "The search never bettered its first subset."
+else:
+    caption = describe_change(terms[min(subsets)], terms[answer])
+if answer < max(subsets):
+    caption += " " + check_claim(terms[answer], terms[max(subsets)])
+elif view == "adp":
+    caption += " No diverse pair is left to take it a level further."
+
+left, right = st.columns([3, 2], gap="medium")
+with left:
+    figure = terms_figure(list(subsets), list(terms.values()), x_title, look, stage)
+    chart(figure, key="terms", caption=caption, clickable=True)
+with right:
+    chart(
+        identity_figure(terms[stage], look),
+        key="identity",
+        caption=f"The shaded subset on {votes.n_rows:,} {rows} rows (the ADP paper's Eq. 3).",
+    )
+    show_identity(terms[stage], votes.n_rows * len(subsets[stage]))
+st.markdown(f"Chosen from {scope}: {name_members(votes, subsets[stage])}.")
+show_verdict(trial, subsets[stage], name=f"{'ADP' if view == 'adp' else 'SBAFDEP'}, shaded subset")
+note_example()
