@@ -108,7 +108,7 @@ class Attribute:
         n_numbers, n_words = int(is_number.sum()), int(self._words.sum())
         if not n_words or not n_numbers:
             return n_numbers > 0
-        if n_numbers > 10 and n_words <= n_numbers / 10:
+        if n_numbers > 10 and n_words <= max(n_numbers / 10, min(n_numbers / 4, 5)):
             return True
         return bool(n_words == counts[self._words].sum() <= counts[is_number].sum() / 20)
 

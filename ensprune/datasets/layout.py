@@ -10,6 +10,7 @@ import pyarrow as pa
 from ensprune.datasets.values import NUMBER_GAPS, is_among, label_key, parse_numbers, tidy
 
 _DEEPEST_HEADER = 40
+_SURE_NAMES = ("truth", "y_true", "label", "class")
 _COLUMNS_SEEN = 40  # at each end of a wide table
 
 
@@ -47,9 +48,12 @@ def find_layout(rows: list[list[str]], target: str | None, header: bool | None) 
     if named is not None:
         return Layout(named, max(end, named + 1))
     if end == start:
-        return Layout(start, start + 1) if header else Layout(None, start)
+        later = {cell for row in rows[start + 1 :] for cell in row}
+        has_names = header or any(cell.lower() in _SURE_NAMES for cell in set(rows[start]) - later)
+        return Layout(start, start + 1) if has_names else Layout(None, start)
     # Group names and units have gaps and repeats; names have none.
-    best = max(range(start, end), key=lambda index: len(set(rows[index]) - {""}))
+    headings = [index for index in range(start, end) if not rows[index][0].startswith("# ")]
+    best = max(headings or [end - 1], key=lambda index: len(set(rows[index]) - {""}))
     return Layout(best, end)
 
 

@@ -19,6 +19,7 @@ _SEPARATORS = [",", ";", "\t", "|", " "]
 # What spreadsheets write. Rarer encodings only make the guess worse.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
     cp1257 cp874 cp932 cp949 gb18030 big5 mac-roman"""
+_NOT_A_TABLE = re.compile(r'\[?\s*\{\s*("|$)|\[\s*(\[|$)|<(\?xml|!doctype|html|table)')
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{)?""", re.IGNORECASE)
 
 
@@ -53,7 +54,7 @@ def text_rows(file: File, encoding: str | None) -> Rows:
     lines = _lines(file, encoding)
     head = _through_comments(lines)
     opening = head[-1][1].lstrip().lower() if head else ""
-    if re.match(r'\[?\s*(\{\s*("|$)|\[)|\[\s*$|<(\?xml|!doctype|html|table)', opening):
+    if _NOT_A_TABLE.match(opening):
         raise ValueError(f"{file.name} is JSON, XML or HTML. Save the table as CSV or Parquet.")
     is_arff = opening.startswith("@relation")
     lines = chain(head, lines)

@@ -120,6 +120,8 @@ def _read_rows(
         if skipped := [line for index, (line, _) in enumerate(head[:start]) if index != position]:
             notes.append(f"Skipped as titles or units: {_lines(skipped)}.")
     width = Counter(len(cells) for _, cells in head[start:]).most_common(1)[0][0]
+    if names and (names[0].startswith("# ") or (names[0] == "#" and len(names) > width)):
+        names = names[1:] if names[0] == "#" else [names[0][2:], *names[1:]]  # NumPy's header
     if names is None:
         notes.append("The first row looks like data, so the columns are named by their number.")
     elif len(names) == width - 1 and _has_row_names(head[start:]) and source.separator:
@@ -177,12 +179,14 @@ class _Body:
 
     def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
         totals: list[Row] = []  # they are totals only if no data follows
+        words: set[str] = set()  # and only if "average", say, is not a value of the column
         for line, cells in rows:
             if cells == self._header or self._is_remark(cells):
                 self._skipped.append(line)
                 continue
             row = line, cells if len(cells) == self._width else self._fit(line, cells)
-            if _TOTAL.fullmatch(cells[0].strip()) and len(totals) < 3:
+            if _TOTAL.fullmatch(cells[0].strip()) and cells[0] not in words:
+                words.add(cells[0])
                 totals.append(row)
             else:
                 yield from totals

@@ -70,6 +70,11 @@ WAYS = {
     "title with a comma": lambda t: "Survey, second wave\n\n" + text(t, sep=";"),
     "padded title": lambda t: f"Survey{commas(t)}\n{commas(t)}\n" + text(t),
     "export details": lambda t: "Exported,2024-01-05\nRows,40\n# by hand\n" + text(t),
+    "comment as wide as the table": lambda t: (
+        "# a,b,c,d,e,f"[: 2 * t.shape[1] + 1] + "\n" + text(t)
+    ),
+    "numpy header": lambda t: "# " + text(t),
+    "numpy header with spaces": lambda t: "# " + text(t, sep=" "),
     "group names": lambda t: f"Inputs,Inputs{commas(t)[1:]}\n" + text(t),
     "separator line": lambda t: "sep=;\n" + text(t, sep=";"),
     "code fence": lambda t: f"```csv\n{text(t)}```\n",
@@ -152,8 +157,16 @@ def test_header_is_told_from_data_in_real_tables(name, header):
     assert (read.y.name == "y") == header
 
 
-@pytest.mark.parametrize("names", [[0, 1, 2, 3, 4], [2019, 2020, 2021, "city", "label"]])
-def test_numbers_can_be_column_names(names):
+@pytest.mark.parametrize(
+    "names",
+    [
+        [0, 1, 2, 3, 4],
+        [2019, 2020, 2021, "city", "label"],
+        [7, 3, 5, "Köln", "label"],
+        ["[a]", "% b", "#", "c", "d"],
+    ],
+)
+def test_odd_column_names_are_still_names(names):
     table = people().set_axis(list(map(str, names)), axis=1)
     assert_holds(read_table(file(table)), table)
 
@@ -187,6 +200,11 @@ def test_encoding_and_sheet_can_be_named():
         read_table(file(book), sheet="third")
     with pytest.raises(ValueError, match="is not utf-8 text"):
         read_table(file(text(table).encode("euc_jp")), encoding="utf-8")
+
+
+def test_a_last_row_is_no_total_if_its_word_is_a_value_of_the_column():
+    table = people().assign(age=["good", "average"] * 20)
+    assert_holds(read_table(file(table)), table)
 
 
 def test_a_short_row_is_told():
