@@ -135,7 +135,7 @@ def scaling_claims(results: Results) -> Iterator[Claim]:
     slopes = 100 * np.polyfit(missed.columns, missed.T, 1)[0]
     slope = statistics.mean_interval(slopes * (missed.columns.max() - missed.columns.min()))
     yield Claim(
-        "Misses do not grow with the pool, from 11 to 25",
+        "Misses show no trend as the pool grows from 11 to 25",
         "Fig. 4",
         Finding(
             graded(slope.low <= 0),
@@ -145,12 +145,14 @@ def scaling_claims(results: Results) -> Iterator[Claim]:
 
     largest = runs[runs["pool_size"] == runs["pool_size"].max()]
     seconds = largest.query("dataset == 'dermatology'").groupby("method")["seconds"].mean()
+    overall = largest.groupby("method")["seconds"].mean()
     yield Claim(
         "ADP is far faster than brute force, on dermatology at 25",
         "3 s against over 3 min",
         Finding(
             graded(seconds["exact"] > 10 * seconds["adp"], seconds["exact"] > seconds["adp"]),
-            f"{1000 * seconds['adp']:.1f} ms against {1000 * seconds['exact']:.1f} ms of CPU",
+            f"{1000 * seconds['adp']:.1f} ms against {1000 * seconds['exact']:.1f} ms of CPU. "
+            f"Over all three datasets it is {overall['exact'] / overall['adp']:.1f} times as fast",
         ),
     )
 

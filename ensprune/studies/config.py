@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 import tomllib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -112,11 +113,15 @@ def load_study(source: str | Path) -> tuple[Study, Path]:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise ValueError("this is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"this is not valid TOML. {error}.") from error
+        # Quoted with repr, a line shows its invisible characters, such as a non-breaking space.
+        place, lines = re.search(r"at line (\d+)", str(error)), text.split("\n")
+        line = f" The line is {lines[int(place[1]) - 1]!r}" if place else ""
+        raise ValueError(f"this is not valid TOML. {error}.{line}") from error
 
 
 def parse_study(name: str, table: dict[str, Any]) -> Study:

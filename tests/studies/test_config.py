@@ -15,6 +15,7 @@ GOOD = 'version = 1\ndatasets = ["iris"]\n[pools]\nelm = { size = 5 }\n[methods]
     ("old", "new", "message"),
     [
         ('["iris"]', '["iris"', r"study.toml: this is not valid TOML.*line 3"),
+        ("datasets = ", "datasets =\xa0", r"The line is 'datasets =\\xa0"),
         ("version = 1\n", "", "must be `version = 1`"),
         ("version = 1", "version = 2", "upgrade ensprune"),
         ("datasets", "dataset", "Did you mean 'datasets'"),
@@ -41,7 +42,7 @@ GOOD = 'version = 1\ndatasets = ["iris"]\n[pools]\nelm = { size = 5 }\n[methods]
     ],
 )
 def test_a_mistake_is_named_before_any_work(tmp_path, old, new, message):
-    (tmp_path / "study.toml").write_text(GOOD.replace(old, new))
+    (tmp_path / "study.toml").write_text(GOOD.replace(old, new), encoding="utf-8")
     with pytest.raises(ValueError, match=message):
         run_study(tmp_path / "study.toml", tmp_path / "out")
     assert not (tmp_path / "out").exists()
