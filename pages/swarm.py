@@ -18,7 +18,7 @@ from ensprune.figures.swarm_trace import SwarmTrace
 from ensprune.pools.trial import Trial
 from ensprune.pruners.sbafdep import SBAFDEP
 
-VIEWS = {"search": "The search", "race": "Race the rivals", "sweeps": "Sweep a parameter"}
+VIEWS = {"search": "The search", "race": "The race", "sweeps": "Sweeps"}
 
 
 def show_cut(trial: Trial, kept: int) -> None:

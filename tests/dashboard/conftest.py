@@ -17,6 +17,7 @@ QUIET_CHROMIUM = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 
@@ -73,19 +74,19 @@ def visit(chromium, server):
     """`visit("swarm", seed=3)` opens that link as a new visitor and gives Playwright's page.
 
     `browser_options` go to the browser's context. A script error, or a request to another host
-    (which is blocked), fails the test.
+    (which Chromium refuses), fails the test.
     """
     contexts, problems = [], []
 
-    def block(route):
-        problems.append(f"request to {route.request.url}")
-        route.abort()
+    def check_host(request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            problems.append(f"request to {request.url}")
 
     def open_link(stem="", *, browser_options=None, **query):
         options = {"viewport": {"width": 1280, "height": 720}, **(browser_options or {})}
         contexts.append(chromium.new_context(**options))
         contexts[-1].set_default_timeout(90_000)
-        contexts[-1].route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), block)
+        contexts[-1].on("request", check_host)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.goto(f"{server}/{stem}?{urlencode(query)}")

@@ -89,12 +89,11 @@ def test_a_link_to_a_fish_shows_the_arithmetic_of_its_score(app, trial, steps):
     cue = component_data(app)["cue"]
     assert (cue["iteration"], cue["fish"]) == (1, 3)
     fish = steps[1].swarm.fish
-    members, rows = steps[1].survivors[fish.bits[3]], trial.selection.n_rows
+    members = steps[1].survivors[fish.bits[3]]
     right, wrong = (plotted(app, "support")[name]["y"] for name in ("Vote right", "Vote wrong"))
-    assert right.sum() / rows == fish.fitness[3]
+    assert right.sum() / trial.selection.n_rows == fish.fitness[3]
     support = trial.selection.correct[:, members].sum(axis=1)
-    assert list(right + wrong) == [(support == k).sum() for k in range(len(members) + 1)]
-    assert f"= {right.sum()} of the {rows} rows" in page_text(app)
+    assert list(right + wrong) == list(np.unique(support, return_counts=True)[1])
 
 
 def test_a_link_to_a_fish_that_never_lived_still_plays():

@@ -27,25 +27,22 @@ function tankShapes({ trace, t, shown, following, optimum }, width, height) {
     const past = trace.lives.get(shown.id).filter((record) => record.t <= t);
     shapes.push(shape("trail", through(past.map(spot)), "trail"));
   }
+  const onTop = [];
   for (const fish of trace.frames[t]) {
     const state = stateOf(fish);
     const girth = 0.65 + (0.6 * Math.max(fish.nutrition, 0)) / (trace.parameters.nutrition_breed + 1);
     const heading = fish.size < fish.before?.size ? -1 : 1;
-    shapes.push(
-      shape(`fish ${fish.id}`, FISH, `fish glides ${state} ${fish === shown ? "shown" : ""}`, {
-        ...placed(...spot(fish), `scale(${heading * girth}, ${girth})`),
-        "data-fish": fish.id,
-      }),
-      shape(`badge ${fish.id}`, BADGES[state] ?? "", `badge glides ${state}`, placed(...spot(fish))),
-    );
+    const pose = placed(...spot(fish), `scale(${heading * girth}, ${girth})`);
+    shapes.push(shape(`fish ${fish.id}`, FISH, `fish glides ${state}`, { ...pose, "data-fish": fish.id }));
+    if (fish === shown) onTop.push(shape(`halo ${fish.id}`, FISH, "halo glides", pose));
+    if (state) onTop.push(shape(`badge ${fish.id}`, BADGES[state], `badge fades ${state}`, placed(...spot(fish))));
     if (fish.behaviour === "born") {
       const ends = [trace.fishAt(t, fish.parent), fish].map(spot);
-      shapes.push(shape(`kin ${fish.id}`, through(ends), "badge born", { opacity: 0.5 }));
+      shapes.push(shape(`kin ${fish.id}`, through(ends), "badge fades born"));
     }
   }
   const bestSize = trace.bitsOf(trace.best_mask[t]).length;
-  shapes.push(shape("star", STAR, "star glides", placed(x(bestSize), y(trace.best[t]))));
-  return shapes;
+  return [...shapes, ...onTop, shape("star", STAR, "star glides", placed(x(bestSize), y(trace.best[t])))];
 }
 
 function schoolShapes({ trace, t, shown }, width, height) {
@@ -135,16 +132,16 @@ function lifeShapes({ trace, t, shown, following }, width, height) {
   const [right, bottom] = [width - 46, height - 14];
   const pitch = Math.min(right / life.length, 26);
   const y = scale([starve - 2, breed + 1], [bottom, 2]);
-  const every = Math.ceil(26 / pitch);
+  const bars = {}; // one path for each style: a life can last hundreds of iterations
+  life.forEach((record, i) => {
+    const style = `${mealStyle(trace, record)} ${record.t > t ? "ahead" : ""}`;
+    bars[style] = (bars[style] ?? "") + box(i * pitch, bottom, pitch * 0.8, y(record.nutrition) - bottom);
+  });
+  const [first, last] = [life[0].t, life.at(-1).t];
+  const dated = ticks(first, last, (life.length * pitch) / 26).filter((at) => (at - first + 0.4) * pitch > 8);
   return [
-    ...life.flatMap((record, i) => [
-      shape(
-        `meal ${i}`,
-        box(i * pitch, bottom, pitch * 0.8, y(record.nutrition) - bottom),
-        `${mealStyle(trace, record)} ${record.t > t ? "ahead" : ""}`,
-      ),
-      label(`t ${i}`, (i + 0.4) * pitch, height - 6, i % every || pitch < 20 && !i ? "" : record.t, `middle small ${record.t === t ? "strong" : ""}`),
-    ]),
+    ...Object.entries(bars).map(([style, d]) => shape(style, d, style)),
+    ...dated.map((at) => label(`t ${at}`, (at - first + 0.4) * pitch, height - 6, at, "middle small")),
     shape("high", `M0 ${y(breed + 0.5)}H${right}`, "limit gain"),
     shape("low", `M0 ${y(starve - 0.5)}H${right}`, "limit loss"),
     label("breeds", right + 4, y(breed + 0.5), "breeds", "small"),

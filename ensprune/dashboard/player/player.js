@@ -44,7 +44,7 @@ class Player {
     Object.assign(this, { optimum, optimumName, report });
     for (const [name, color] of Object.entries(colors)) this.root.style.setProperty(`--${name}`, color);
     if (trace !== this.json) [this.json, this.trace] = [trace, new Trace(trace)];
-    this.root.style.setProperty("--school-height", `${58 + 11 * Math.max(this.trace.parameters.population, 22)}px`);
+    this.root.style.setProperty("--school-height", `${58 + 10 * Math.max(this.trace.parameters.population, 15)}px`);
     if (cue.serial !== this.serial) {
       clearTimeout(this.reportTimer);
       Object.assign(this, { serial: cue.serial, t: cue.iteration ?? 0, fish: cue.fish, playing: false });

@@ -28,7 +28,8 @@ function story({ trace, t }) {
     ...listed("behaviour", { born: "hatched" }),
     ...listed("fate", { starved: "starved", culled: "lost out to fitter fish" }),
   ];
-  const record = trace.improvesAt(t) ? `★ A new best: ${percent(trace.best[t])} with ${size}. ` : "";
+  const where = having("mask", trace.best_mask[t]) ? "" : ", which a fish scored while looking round";
+  const record = trace.improvesAt(t) ? `★ A new best: ${percent(trace.best[t])} with ${size}${where}. ` : "";
   const after = events.length ? ` Then ${events.join(", ")}.` : "";
   return `${record}Of the fish, ${moves.join(", ")}.${after} ${scored}`;
 }
