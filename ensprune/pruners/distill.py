@@ -20,7 +20,7 @@ from ensprune.votes import Votes
 MAX_MEMBERS = 5_000  # the pair losses of so many take 200 MB
 MAX_LABELLED_ROWS = 20_000
 MAX_TEACHER_ROWS = 1_500
-N_MADE_UP_ROWS = 3_000
+N_MADE_UP_ROWS = 2_000
 TRAINING_WEIGHT = 0.25  # of the training labels, beside 1 for the made-up rows
 N_FOLDS = 5
 
@@ -146,7 +146,6 @@ class _Run:
             unseen = yield from self._cross_validate(losses)
         else:
             unseen = seen
-        self.details["_unseen"] = unseen, seen, order
         # Smoothed, or the first lucky dip of a noisy curve would decide.
         estimate = isotonic_regression(unseen.mean(axis=0), increasing=False).x
         within = np.maximum(estimate, seen[0]) <= tolerance + 1e-12

@@ -1,4 +1,4 @@
-"""Made-up rows: each takes every column from one of two real rows that lie close together."""
+"""Made-up rows: a real row, with about half of its values taken from rows near it."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ensprune.pools.preprocessing import make_preprocessing
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
-N_NEIGHBOURS = 20
+N_NEIGHBOURS = 40
 
 _SPARSE_COLUMNS = 500  # the fullest ones, which stand for the rest when distances are measured
 _GRID = 32  # points to a standard deviation. On a grid, distances are exact, and so are their ties
@@ -54,21 +54,28 @@ def squared_distances(these: Floats, those: Floats) -> Floats:
     return distances
 
 
-def cross(X: Any, first: Rows, second: Rows, rng: np.random.Generator) -> Any:
-    """A row for each pair of rows. No value is new, so categories and gaps stay valid."""
+def cross(X: Any, families: Rows, rng: np.random.Generator) -> Any:
+    """A row for each line of `families`: each value from its first row or, as often, another.
+
+    No value is new, so categories and gaps stay valid.
+    """
+    n_rows, n_donors = families.shape
+    shape = (_PATTERNS if issparse(X) else n_rows, X.shape[1])
+    donors = rng.integers(1, n_donors, shape, np.uint8) * rng.integers(2, size=shape, dtype=bool)
     if issparse(X):
-        patterns = rng.integers(2, size=(_PATTERNS, X.shape[1]), dtype=bool)
-        halves = X[first], X[second]
-        for side, half in enumerate(halves):
-            rows = np.repeat(np.arange(len(first)), np.diff(half.indptr))
-            half.data[patterns[rows % _PATTERNS, half.indices] == side] = 0
-        return halves[0] + halves[1]
-    from_first = rng.integers(2, size=(len(first), X.shape[1]), dtype=bool)
+        made = 0
+        for donor in range(n_donors):
+            part = X[families[:, donor]]
+            rows = np.repeat(np.arange(n_rows), np.diff(part.indptr))
+            part.data[donors[rows % _PATTERNS, part.indices] != donor] = 0
+            made = part + made
+        return made
+    rows = np.take_along_axis(families, donors, axis=1)
     if not isinstance(X, pd.DataFrame):
-        return np.where(from_first, X[first], X[second])
+        return np.take_along_axis(X, rows, axis=0)
     columns = [
-        column.iloc[np.where(mine, first, second)].reset_index(drop=True)
-        for mine, (_, column) in zip(from_first.T, X.items(), strict=True)
+        column.iloc[taken].reset_index(drop=True)
+        for taken, (_, column) in zip(rows.T, X.items(), strict=True)
     ]
     return pd.concat(columns, axis=1).set_axis(X.columns, axis=1)
 
@@ -86,8 +93,7 @@ def _make_up(members: Members, X: Any, n_rows: int, rng: np.random.Generator) ->
     real_places = np.rint(_GRID * encoder.fit_transform(dense(X)))
     neighbours = _nearest(real_places)
     first = np.resize(rng.permutation(len(neighbours)), n_rows)
-    second = neighbours[first, rng.integers(neighbours.shape[1], size=n_rows)]
-    made = cross(X, first, second, rng)
+    made = cross(X, np.column_stack([first, neighbours[first]]), rng)
     return MadeUp(made, members, real_places, np.rint(_GRID * encoder.transform(dense(made))))
 
 
