@@ -89,8 +89,11 @@ def show_sweeps(trial: Trial, pruner: SBAFDEP) -> None:
 
     final = by_setting(runs, "selection")
     best, worst = int(final.mean.argmax()), int(final.mean.argmin())
-    names = [f"the value {value}" for value in values]
-    say(f"On **selection rows**, {_compare(final, names, best, worst, tie='every value scores')}")
+    names = [f"the {'best' if i == best else 'worst'} value, {v}," for i, v in enumerate(values)]
+    say(
+        f"On **selection rows**, {_compare(final, names, best, worst, tie='every value scores')} "
+        "Extremes picked after the fact can differ by luck: more seeds show whether a gap holds."
+    )
     _show_standings(runs, optimum, title, str)
     show_verdict(
         trial, runs[values[best]][0].result.members, name=f"{title} {values[best]}, first seed"
@@ -140,7 +143,7 @@ def _caption(trial: Trial, n_seeds: int, n_survivors: int, optimum: float | None
     text = (
         f"The best subset found, on the {trial.selection.n_rows:,} selection rows that chose it "
         f"(above) and on {trial.test.n_rows:,} test rows (below). Lines are means of {n_seeds} "
-        "seeds and bands one standard error. They show the search's luck, not that of the rows."
+        "seeds and bands one standard error. Bands show the search's luck, not the rows'."
     )
     return text if optimum is None else f"{text} The optimum is that of the {n_survivors} members."
 
@@ -159,7 +162,7 @@ def _compare(band: Band, names: list[str], first: int, second: int, *, tie: str)
     clear = gap > 2 * math.hypot(band.error[first], band.error[second])
     return (
         f"{names[first]} scores {band.mean[first]:.2%} and "
-        f"{names[second]} {band.mean[second]:.2%}: "
+        f"{names[second]} scores {band.mean[second]:.2%}: "
         f"{'more than' if clear else 'within noise, less than'} two standard errors apart."
     )
 

@@ -21,8 +21,10 @@ def race_figure(
     along = by_evaluation if per_evaluation else by_iteration
     for name, curves in runs.items():
         label, look = OPTIMIZERS[name].label, series(list(OPTIMIZERS).index(name))
+        line = look.line(width=4 if name == "sbafsa" else 2)
+        if look.color in (OPTIMUM.color, WHOLE_POOL.color):
+            line["dash"] = "solid"  # or it would pass for a yardstick
         for rows, panel in _PANELS.items():
-            line = look.line(width=4 if name == "sbafsa" else 2)
             _add_band(
                 figure, along(curves, rows), look, panel,
                 name=label if panel == 1 else f"{label}, test", legendgroup=name,
@@ -49,7 +51,7 @@ def sweep_figure(
 
 
 def _panels(x_title: str) -> go.Figure:
-    figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[3, 2], vertical_spacing=0.06)
+    figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[3, 2], vertical_spacing=0.1)
     figure.update_xaxes(title_text=x_title, row=2)
     for rows, panel in _PANELS.items():
         figure.update_yaxes(title_text=f"{rows.capitalize()} accuracy", tickformat=".1%", row=panel)
@@ -79,6 +81,15 @@ def _add_yardsticks(figure: go.Figure, optimum: float | None, whole_pool_test: f
         ("Whole pool, test", whole_pool_test, WHOLE_POOL, 2),
     ):
         if level is not None:
-            line = {"name": name, "mode": "lines", "line": look.line(width=1.5)}
+            line = {
+                "name": name,
+                "showlegend": False,
+                "mode": "lines",
+                "line": look.line(width=1.5),
+            }
             figure.add_scatter(x=span, y=[level, level], row=panel, col=1, **line)
+            figure.add_annotation(
+                text=name, x=0.01, xref="x domain", xanchor="left", y=level, yanchor="bottom",
+                showarrow=False, font_color=look.color, row=panel, col=1,
+            )  # fmt: skip
     return figure

@@ -41,7 +41,7 @@ class Glowworms(Optimizer):
             luciferin = self.glow(luciferin, fitness)
             pull = self.attraction(bits, luciferin, radius)
             n_brighter = (pull > 0).sum(axis=1)
-            self.move(bits, fitness, bits[roulette(pull, rng)], n_brighter > 0, board, rng)
+            self.move(bits, fitness, np.where(n_brighter, roulette(pull, rng), -1), board, rng)
             radius = self.adapt(radius, n_brighter, max_radius)
             yield board.report(t, fitness)
 
@@ -69,15 +69,9 @@ class Glowworms(Optimizer):
 
     @abstractmethod
     def move(
-        self,
-        bits: np.ndarray,
-        fitness: np.ndarray,
-        guide: np.ndarray,
-        guided: np.ndarray,
-        board: Board,
-        rng: Generator,
+        self, bits: np.ndarray, fitness: np.ndarray, guide: np.ndarray, board: Board, rng: Generator
     ) -> None:
-        """Move every worm in place. `guide` holds the chosen neighbour's bits where `guided`."""
+        """Move every worm in place. `guide` is the row of each one's chosen neighbour, or -1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,16 +99,10 @@ class IDGSO(Glowworms, SightedOptimizer):
         return self.scope(n_bits), self.scope(n_bits)
 
     def move(
-        self,
-        bits: np.ndarray,
-        fitness: np.ndarray,
-        guide: np.ndarray,
-        guided: np.ndarray,
-        board: Board,
-        rng: Generator,
+        self, bits: np.ndarray, fitness: np.ndarray, guide: np.ndarray, board: Board, rng: Generator
     ) -> None:
-        draw = rng.random(bits.shape)
-        moved = np.where(draw < self.copy_rate, guide, bits)
+        guided, draw = guide >= 0, rng.random(bits.shape)
+        moved = np.where(draw < self.copy_rate, bits[guide], bits)
         fresh = random_strings(len(bits), board.n_bits, rng)
         moved = np.where(draw >= 1 - self.redraw_rate, fresh, moved)
         replace(bits, fitness, np.flatnonzero(guided), moved[guided], board)
@@ -137,14 +125,9 @@ class SparseGlowworms(Glowworms):
         return n_bits / 2, n_bits
 
     def move(
-        self,
-        bits: np.ndarray,
-        fitness: np.ndarray,
-        guide: np.ndarray,
-        guided: np.ndarray,
-        board: Board,
-        rng: Generator,
+        self, bits: np.ndarray, fitness: np.ndarray, guide: np.ndarray, board: Board, rng: Generator
     ) -> None:
-        bits[guided] = cross(bits[guided], guide[guided], rng, self.copy_rate)
+        guided = guide >= 0
+        bits[guided] = cross(bits[guided], bits[guide[guided]], rng, self.copy_rate)
         bits[:] = mutate(bits, 1 / board.n_bits, rng)
         fitness[:] = board.score(bits)

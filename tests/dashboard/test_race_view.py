@@ -68,7 +68,9 @@ def test_a_sweep_plots_the_packages_numbers(trial, parameter):
 
 @pytest.mark.parametrize("view", ["race", "sweeps"])
 def test_the_smallest_pool_is_a_tie(view):
-    app = open_page("swarm", view=view, dataset="iris", pool_size=3, iterations=3, race_seeds=2)
+    app = open_page(
+        "swarm", view=view, dataset="iris", pool_size=3, seed=0, iterations=3, race_seeds=2
+    )
     assert ("both score" if view == "race" else "every value scores") in page_text(app)
 
 

@@ -135,23 +135,25 @@ def test_only_idgso_sees_a_worm_at_exactly_its_radius():
 
 
 def test_idgso_copies_most_of_its_guide_and_alone_keeps_no_worse_flips(rng):
-    bits = np.zeros((3, 20_000), dtype=bool)
-    bits[1:, :5] = True
-    fitness, guide = np.array([0.9, 0.5, 0.6]), np.ones_like(bits)
-    IDGSO().move(bits, fitness, guide, np.array([True, False, False]), board_for(flat, 20_000), rng)
+    bits = np.zeros((4, 20_000), dtype=bool)
+    bits[1:, :5] = bits[3] = True
+    fitness = np.array([0.9, 0.5, 0.6, 1.0])
+    IDGSO().move(bits, fitness, np.array([3, -1, -1, -1]), board_for(flat, 20_000), rng)
     assert bits[0].mean() == pytest.approx(0.8 + 0.05 / 2, abs=0.01)
-    assert bits[1:].sum(axis=1).tolist() == [6, 5]
-    assert fitness.tolist() == [0.5, 0.5, 0.6]
+    assert bits[1:].sum(axis=1).tolist() == [6, 5, 20_000]
+    assert fitness.tolist() == [0.5, 0.5, 0.6, 1.0]
 
 
 def test_gsosens_worms_start_sparse_copy_a_fifth_and_flip_one_bit(rng):
     worms = SparseGlowworms(population=1000)
     density = worms.start(400, rng).mean(axis=1)
     assert np.quantile(density, [0.1, 0.9]) == pytest.approx([0.095, 0.455], abs=0.02)
-    bits, guided = np.ones((1000, 400), dtype=bool), np.arange(1000) < 500
-    worms.move(bits, np.zeros(1000), ~bits, guided, board_for(flat, 400), rng)
+    guided = np.arange(1000) < 500
+    bits = guided[:, None].repeat(400, axis=1)
+    worms.move(bits, np.zeros(1000), np.where(guided, 999, -1), board_for(flat, 400), rng)
     assert bits[guided].mean() == pytest.approx(0.8, abs=0.01)
-    assert (~bits[~guided]).sum(axis=1).mean() == pytest.approx(1, abs=0.15)
+    # An empty worm flips one bit on average, and is given one when it flips none.
+    assert bits[~guided].sum(axis=1).mean() == pytest.approx(1 + 1 / np.e, abs=0.1)
 
 
 def test_a_tournament_of_two_favours_the_fit(rng):
