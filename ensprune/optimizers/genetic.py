@@ -62,6 +62,13 @@ class Generation(NamedTuple):
     out_of_budget: bool
 
 
+def check_evolution(population: int, generations: int, max_evaluations: int | None) -> None:
+    check_number("population", population, 2, MAX_POPULATION)
+    check_number("generations", generations, 0)
+    if max_evaluations is not None:
+        check_number("max_evaluations", max_evaluations, 1)
+
+
 def evolve_genes(
     objective: Callable[[np.ndarray], np.ndarray],
     n_genes: int,
@@ -71,11 +78,9 @@ def evolve_genes(
     max_evaluations: int | None = None,
 ) -> Iterator[Generation]:
     """Maximise a batch function of genes in [0, 1]. The best chromosome always survives."""
-    check_number("population", population, 2, MAX_POPULATION)
-    check_number("generations", generations, 0)
+    check_evolution(population, generations, max_evaluations)
     needed = population + generations * (population - 1)
-    budget = needed if max_evaluations is None else max_evaluations
-    check_number("max_evaluations", budget, 1)
+    budget = max_evaluations or needed
 
     genes = rng.random((population, n_genes))[:budget]
     fitness = objective(genes)

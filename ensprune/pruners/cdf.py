@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ensprune._checks import check_choice, check_number
+from ensprune._checks import check_choice
 from ensprune.diversity import pairwise
 from ensprune.kernels.compound import cheapest_subset
-from ensprune.optimizers.genetic import evolve_genes
+from ensprune.optimizers.genetic import check_evolution, evolve_genes
 from ensprune.pruners.base import Pruner, PruneResult, Step, parameters
 from ensprune.pruners.bit_search import stop_reason
 from ensprune.votes import Votes
@@ -50,8 +50,7 @@ class CDF(Pruner):
     def steps(self, votes: Votes) -> Iterator[Step]:
         check_choice("q_mode", self.q_mode, ("shift", "abs"))
         check_choice("odd_only", self.odd_only, (True, False))
-        if self.max_evaluations is not None:
-            check_number("max_evaluations", self.max_evaluations, 1)
+        check_evolution(self.population, self.generations, self.max_evaluations)
         n = votes.n_members
         singles, pairs = log_terms(votes, self.q_mode)
         sizes = range(3, n + 1, 2) if self.odd_only else range(2, n + 1)
