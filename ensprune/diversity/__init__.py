@@ -4,7 +4,6 @@ from ensprune.diversity.decomposition import GoodBad, good_bad
 from ensprune.diversity.ensemble import MEASURES, NON_PAIRWISE, ensemble_diversity
 from ensprune.diversity.pairs import (
     PAIRWISE,
-    Measure,
     label_agreement,
     mean_with_others,
     pairwise,
@@ -16,7 +15,6 @@ __all__ = [
     "NON_PAIRWISE",
     "PAIRWISE",
     "GoodBad",
-    "Measure",
     "ensemble_diversity",
     "good_bad",
     "label_agreement",
