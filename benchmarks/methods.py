@@ -1,7 +1,7 @@
 """Every method at 200 members and 1,000 rows: `python -m benchmarks.methods [NAME ...]`.
 
-Methods run with their defaults, on one thread. A time is the median CPU time of three runs after a
-first that compiles, and includes packing the votes.
+Methods run with their defaults, on one thread. A time is the median CPU time of up to five runs,
+as many as start within a second. It includes packing the votes, but not compiling.
 """
 
 import sys
@@ -30,14 +30,15 @@ def prune_afresh(pruner: Pruner, votes: Votes) -> PruneResult:
 
 def measure(pruner: Pruner, votes: Votes) -> tuple[float, float]:
     """CPU seconds, and the most megabytes allocated at once."""
+    pruner.prune(votes.take(rows=slice(100), members=slice(40)))  # compiles
     work = partial(prune_afresh, pruner, votes)
-    work()
-    times = []
-    for _ in range(3):
+    megabytes = peak_megabytes(work)
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 1:
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
-    return median(times), peak_megabytes(work)
+    return median(times), megabytes
 
 
 def rows(names: list[str]) -> Iterator[Row]:
