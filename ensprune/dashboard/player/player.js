@@ -5,6 +5,7 @@ const KEYS = {
   i: "improvement", b: "birth", ArrowUp: "fishAbove", ArrowDown: "fishBelow", Escape: "release",
 };
 const PANELS = { ".tank": tankShapes, ".school": schoolShapes, ".curves": curveShapes, ".life": lifeShapes };
+const DETAIL_INTERVAL_MS = 120; // at speed, tables and words change no faster than this
 const REPORT_DELAY_MS = 300;
 
 class Player {
@@ -151,10 +152,10 @@ class Player {
     const stop = end && end.fate !== "alive" && end.t > this.t ? end.t : trace.parameters.iterations;
     this.t = Math.min(this.t + steps, trace.last, stop);
     if (this.t === stop) this.rest(stop);
-    else this.draw();
+    else this.draw({ details: performance.now() - this.detailsDrawn > DETAIL_INTERVAL_MS });
   }
 
-  draw() {
+  draw({ details = true } = {}) {
     const { root, trace, now: t, find, playing } = this;
     if (!trace) return;
     const following = trace.lives.has(this.fish);
@@ -162,11 +163,13 @@ class Player {
     root.classList.toggle("playing", playing);
     root.dataset.iteration = t;
     find(".tank").style.setProperty("--glide", `${this.glideSeconds}s`);
-    for (const [selector, shapes] of Object.entries(PANELS)) {
+    for (const selector of details ? Object.keys(PANELS) : [".tank", ".curves"]) {
       const svg = find(selector);
       const size = this.sizes.get(svg);
-      if (size?.width) paint(svg, shapes(view, size.width, size.height));
+      if (size?.width) paint(svg, PANELS[selector](view, size.width, size.height));
     }
+    if (!details) return;
+    this.detailsDrawn = performance.now();
     this.drawControls(view);
 
     find(".story").ariaLive = playing ? "off" : "polite";

@@ -57,7 +57,9 @@ class Trace {
 
   /** The bits that are set in a mask. A mask can be wider than JavaScript's bit operators. */
   bitsOf(mask) {
-    return range(0, this.members.length).filter((bit) => Math.floor(mask / 2 ** bit) % 2);
+    const bits = [];
+    for (let bit = 0, rest = mask; rest; bit++, rest = Math.floor(rest / 2)) if (rest % 2) bits.push(bit);
+    return bits;
   }
 
   improvesAt(t) {
