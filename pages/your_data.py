@@ -39,13 +39,12 @@ def example_predictions() -> str:
 
 
 def offer_upload(name: str, title: str, about: str, example: Callable[[], str]) -> None:
-    key = upload.uploader_key(name)
     st.file_uploader(
         f"**{title}**: {about}",
-        key=key,
+        key=upload.uploader_key(name),
         max_upload_size=limits.MAX_UPLOAD_MB,
         on_change=upload.receive,
-        args=(key, name == "predictions"),
+        args=(name,),
     )
     st.download_button(
         "An example file",
@@ -62,11 +61,12 @@ def offer_upload(name: str, title: str, about: str, example: Callable[[], str]) 
 def bound(own: OwnFile, name: str) -> dict[str, Any]:
     """A widget's arguments, so that changing it corrects the choice of that name."""
     key = f"own_{name}_{own.serial}"
-    return {"key": key, "on_change": lambda: own.correct(name, read(st.session_state[key]))}
 
+    def carry() -> None:
+        value = st.session_state[key]
+        own.correct(name, None if value == "" else value)
 
-def read(value: Any) -> Any:
-    return None if value == "" else value
+    return {"key": key, "on_change": carry}
 
 
 def pick(own: OwnFile, label: str, name: str, options: dict[Any, str]) -> None:

@@ -94,24 +94,29 @@ def own_file() -> OwnFile | None:
     return st.session_state.get("_own_file")
 
 
-def receive(key: str, is_predictions: bool) -> None:
+def receive(uploader: str) -> None:
     """An uploader's callback: its file replaces any other, and an emptied uploader forgets it."""
-    file, held = st.session_state[key], own_file()
+    key = uploader_key(uploader)
+    file = st.session_state[key]
+    forget()
     if file is not None:
-        own = OwnFile(file.name, file.getvalue(), is_predictions, _next_serial())
+        own = OwnFile(file.name, file.getvalue(), uploader == "predictions", _next_serial())
         st.session_state["_own_file"] = own
-    elif held is not None and held.is_predictions == is_predictions:
-        forget()
+        st.session_state["_uploader_keys"][uploader] = key
 
 
 def forget() -> None:
     st.session_state.pop("_own_file", None)
-    st.session_state["_uploaders"] = _next_serial()  # new keys empty the uploaders
+    st.session_state["_uploader_keys"] = {}
     use_upload(None)
 
 
-def uploader_key(name: str) -> str:
-    return f"{name}_{st.session_state.get('_uploaders', 0)}"
+def uploader_key(uploader: str) -> str:
+    """The only way to empty an uploader is to give it a new key."""
+    keys = st.session_state.setdefault("_uploader_keys", {})
+    if uploader not in keys:
+        keys[uploader] = f"{uploader}_{_next_serial()}"
+    return keys[uploader]
 
 
 def _next_serial() -> int:

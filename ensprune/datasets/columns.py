@@ -30,6 +30,7 @@ _ID_NAME = re.compile(
 _MOST_CATEGORIES = 1_000
 _LARGEST = float(np.finfo(np.float32).max)  # trees work in single precision
 _SAMPLE = 2_000
+_SERIAL_DAYS = (36_526, 51_136)  # the years 2000 to 2039
 
 
 class Reader:
@@ -164,6 +165,8 @@ class Attribute:
             numbers[huge] = np.nan
             changes.append(f"{count(int(huge.sum()), 'infinite value')} taken as missing")
         whole = bool((np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all())
+        if whole and _SERIAL_DAYS[0] <= numbers.min() < numbers.max() <= _SERIAL_DAYS[1]:
+            changes.append("it is read as numbers, but they may be a spreadsheet's dates")
         return numbers.astype(np.int64) if whole else numbers, "; ".join(changes)
 
     def as_categories(self) -> tuple[pd.Categorical, str]:

@@ -1,10 +1,13 @@
 """Uploading, correcting, and what happens to an upload on the other pages."""
 
+import csv
+import io
 import json
 import pickle
 
 import numpy as np
 import pytest
+import streamlit as st
 
 from ensprune._paths import ROOT
 from ensprune.dashboard import work
@@ -180,16 +183,52 @@ def markup_in(app):
     return found
 
 
+@pytest.fixture
+def offered_cells(monkeypatch):
+    """Every cell of every CSV that a page offers for download."""
+    cells, draw = set(), st.download_button
+
+    def spy(label, data, *, file_name, **options):
+        if file_name.endswith(".csv") and not file_name.startswith("example"):
+            text = data() if callable(data) else data
+            cells.update(cell for row in csv.reader(io.StringIO(text)) for cell in row)
+        return draw(label, data, file_name=file_name, **options)
+
+    monkeypatch.setattr(st, "download_button", spy)
+    return cells
+
+
+def every_view(app, stem):
+    """Show each view of a page, with its downloads opened."""
+    app.session_state["takeaway"] = True
+    yield visit_page(app, stem)
+    views = [box.options for box in app.selectbox if box.key == "view"]
+    for view in views[0][1:] if views else ():
+        app.session_state["view"] = view
+        yield healthy(app.run())
+
+
 @pytest.mark.parametrize("uploader", [TABLE, PREDICTIONS])
-def test_an_upload_works_on_every_page_and_its_names_stay_text(uploader, monkeypatch):
+def test_an_upload_works_on_every_page_and_its_names_stay_text(
+    uploader, monkeypatch, offered_cells
+):
     monkeypatch.setattr("ensprune.dashboard.sidebar.shared_trial", None)  # no page may ask for one
     content = hostile_table() if uploader == TABLE else hostile_votes()
     app = healthy(upload(content, uploader, "<b>![x](x).csv"))
     assert not markup_in(app)
     for stem in FOLLOWERS:
-        visit_page(app, stem)
-        assert charts(app) or app.get("bidi_component") or app.info, stem
-        assert not markup_in(app), stem
+        for _ in every_view(app, stem):
+            assert charts(app) or app.get("bidi_component") or app.info or app.main.button, stem
+            assert not markup_in(app), stem
+    assert not [cell for cell in offered_cells if cell.startswith("=")]
+    if uploader == PREDICTIONS:
+        assert {"'=1+1", "<b>", HOSTILE[0]} <= offered_cells
+
+
+def test_a_second_file_replaces_the_first():
+    app = upload(votes_table(), PREDICTIONS, "votes.csv", upload(people()))
+    assert app.session_state["_upload"].name == "votes.csv"
+    assert app.file_uploader[TABLE].value is None
 
 
 @pytest.mark.browser
@@ -202,6 +241,10 @@ def test_in_a_browser_an_upload_reaches_the_player_as_text_and_not_a_second_visi
     files = {"name": "<b>.csv", "mimeType": "text/csv", "buffer": content}
     page.locator("input[type=file]").nth(PREDICTIONS).set_input_files(files)
     page.get_by_text("Every page now uses <b>.csv").wait_for()
+    # Streamlit's own export would write =1+1 as a formula.
+    page.get_by_test_id("stDataFrame").first.hover()
+    page.get_by_role("button", name="Search").first.wait_for()
+    assert not page.get_by_role("button", name="Download as CSV").count()
 
     page.get_by_role("link", name="Fish swarm").click()
     page.get_by_role("heading", name="Fish swarm").wait_for()

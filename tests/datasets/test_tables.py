@@ -159,6 +159,11 @@ def test_a_word_among_numbers_is_a_gap_with_its_line():
     assert "'about 3' on line 41" in column.note
 
 
+def test_serial_dates_are_numbers_and_the_user_is_told():
+    data, column = with_column([45_300, 45_410, 45_322])
+    assert data.X["x"][0] == 45_300 and "may be a spreadsheet's dates" in column.note
+
+
 def test_grades_with_a_word_stay_categories():
     data, _ = with_column(["2", "3", "4", "5more"])
     assert data.X["x"].tolist() == ["2", "3", "4", "5more"] * 10
