@@ -79,7 +79,8 @@ among = sorted(rank_members(votes)[:N_SURVIVORS].tolist()) if restricted else No
 looks = method_looks([*labels, BY_HAND])
 points: dict[str, Point] = {}
 frontier: dict[str, Point] = {}
-progress, legend, board = st.container(), st.empty(), st.empty()
+progress, board = st.container(), st.empty()
+legend = progress.empty()
 drafts = itertools.count()
 
 

@@ -46,22 +46,27 @@ with controls:
     order = list(steps)
     place = order.index(step)
     back.button(
-        "Back", on_click=go_to, args=(order[place - 1],), disabled=not place, shortcut="Left"
+        "Back",
+        "back",
+        on_click=go_to,
+        args=(order[place - 1],),
+        disabled=not place,
+        shortcut="Left",
     )
     following = order[(place + 1) % len(order)]
     label = "From the start" if step == "result" else "Next"
     st.button(label, "next", on_click=go_to, args=(following,), type="primary", shortcut="Right")
 
-# A chosen node belongs to one step of one lattice. A link may bring both at once.
-moment = (step, votes.n_members)
-if st.session_state.setdefault("_lattice_moment", moment) != moment:
+# A chosen node belongs to one step of one lattice, unless a link or a preset brings both at once.
+moment, earlier_node = st.session_state.get("_lattice_shown", (None, []))
+if moment != (step, votes.n_members) and st.session_state.get("node") == earlier_node:
     lattice_steps.choose_node(())
-st.session_state["_lattice_moment"] = moment
 if clicked := new_click("lattice"):
     lattice_steps.choose_node(tuple(map(int, str(clicked).split())))
 indices = [str(member) for member in range(votes.n_members)]
 picked = url.hidden("node").multiselect("Node", indices, key="node", bind="query-params")
 node = tuple(sorted(map(int, picked)))
+st.session_state["_lattice_shown"] = (step, votes.n_members), picked
 
 show_nothing_to_find(why_nothing_to_find(votes))
 up_to = {"pairs": 1, "result": votes.n_members}.get(step) or int(step)
@@ -87,6 +92,8 @@ with left:
             f"The lattice of the pool's first {votes.n_members} members is too large to draw. Each "
             "level is a histogram of its candidates, scaled to one height. Click a marker."
         )
+        if exact and votes.n_members > N_SURVIVORS:
+            figure.update_traces({"name": f"Optimum of {N_SURVIVORS}"}, {"name": "Optimum"})
     chart(figure, key="lattice", caption=caption, clickable=True)
 with right:
     if node:

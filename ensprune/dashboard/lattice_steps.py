@@ -120,7 +120,7 @@ def show_result(votes: Votes, climb: Climb, exact: PruneResult) -> None:
         miss = climb.explain_miss(votes, optimum)
         tied = exact.selection_accuracy == result.selection_accuracy
         verdict = "ADP matched its accuracy, but not its size." if tied else "ADP missed it."
-        say(f"{found} **{verdict}** {_explain(miss, votes, climb)}", _TERMS)
+        say(f"{found} **{verdict}** {explain(miss, votes, climb)}", _TERMS)
         nodes["Its last ancestor"] = miss.last.members
     elif complete:
         say(f"{found} **ADP found {'it' if answer == optimum else 'one just as good'}.**")
@@ -163,7 +163,8 @@ def _tell_fate(climb: Climb, members: Subset, votes: Votes) -> str:
     return f"ADP never built it: no diverse pair leads to it from a kept subset of {size - 2}."
 
 
-def _explain(miss: Miss, votes: Votes, climb: Climb) -> str:
+def explain(miss: Miss, votes: Votes, climb: Climb) -> str:
+    """Where the way to the optimum was lost, in a sentence."""
     last = f"{name_members(votes, miss.last.members)}, at {miss.last.hits / votes.n_rows:.1%}"
     if miss.cause == "stop":
         return (

@@ -64,12 +64,15 @@ def run_method(
     name: str,
     among: Sequence[int] | None = None,
     *,
+    size: int | None = None,
     budgeted: bool = True,
     on_wait: Callable[[], None] | None = None,
 ) -> Choice:
     """Run a method with its defaults and the sidebar's seed. A failure is a ValueError."""
     pruner = get_pruner(name)
     defaults = pruner.get_params()
+    if size is not None:
+        pruner.set_params(size=size)
     if isinstance(pruner, Exact):
         pruner.set_params(keep=N_SURVIVORS)  # never on a budget: it would no longer be exact
     else:

@@ -76,9 +76,12 @@ def lattice_figure(
             )
         figure.add_trace(trace)
     _add_marks(figure, places, texts, path, optimum, chosen, dot)
+    if labelled and optimum:  # above its node: around it, the star would cross the labels
+        star = {"y": [places[optimum][1] + 0.72], "marker": {"symbol": OPTIMUM.symbol, "size": 15}}
+        figure.update_traces(star, {"name": "Optimum"})
     figure.update_xaxes(visible=False, fixedrange=True)
     figure.update_yaxes(tickvals=heights, ticktext=np.arange(1, n_members + 1), showgrid=False)
-    margin = 0.05 * heights[-1] + 0.5
+    margin = 1.1 if labelled else 0.04 * heights[-1] + 0.5
     figure.update_yaxes(fixedrange=True, range=[-margin, heights[-1] + margin])
     return figure.update_layout(legend_itemsizing="constant")
 
@@ -222,7 +225,7 @@ def _add_marks(
     """Outline the special nodes. The outlines are open, so that a label shows through."""
     outline = {"line": {"width": 2.5}}
     ring = SELECTION.marker(symbol="circle-open", size=dot + 7, **outline)
-    star = OPTIMUM.marker(symbol="star-open", size=max(1.55 * dot, 21), **outline)
+    star = OPTIMUM.marker(symbol="star-open", size=dot + 14, **outline)
     box = BAD.marker(symbol="square-open", size=dot + 10, **outline)
     for name, group, marker in (
         ("On the path", path, ring),

@@ -49,10 +49,11 @@ def matrix_figure(matrix: np.ndarray, names: Sequence[str], measure: str) -> go.
 def kappa_error_figure(everyone: Pairs, picked: Pairs, names: Sequence[str]) -> go.Figure:
     """Every pair of the pool, those of one subset on top, and the bound that none can cross."""
     figure = new_figure("Kappa (left is more diverse)", "Mean error of the pair", height=400)
+    faint = DROPPED.marker(size=5, opacity=0.45)
     few = len(everyone.kappa) < 200
     for name, pairs, marker in (
-        ("Pairs of the pool", everyone, DROPPED.marker(size=9 if few else 5)),
-        ("Pairs kept", picked, KEPT.marker(symbol="diamond", size=9 if few else 7)),
+        ("Pairs of the pool", everyone, DROPPED.marker(size=9) if few else faint),
+        ("Pairs kept", picked, KEPT.marker(symbol="diamond", size=10 if few else 8)),
     ):
         count = len(pairs.kappa)
         drawn = np.sort(np.random.default_rng(0).permutation(count)[:MAX_PAIRS_DRAWN])

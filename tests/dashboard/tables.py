@@ -1,0 +1,18 @@
+"""Uploaded tables of predictions, as session state for `open_page`."""
+
+import numpy as np
+import pandas as pd
+
+from ensprune.dashboard.sidebar import Upload
+from ensprune.datasets import Dataset
+from ensprune.pools.trial import predictions_trial
+
+
+def uploaded(names, wrong=0.3):
+    """Members of these names, each wrong on about that share of 60 rows."""
+    truth = np.arange(60) % 2
+    votes = truth[:, None] ^ (np.random.default_rng(0).random((60, len(names))) < wrong)
+    table = Dataset(pd.DataFrame(votes, columns=names), pd.Series(truth), "mine.csv")
+    return {
+        "_upload": Upload("mine.csv", lambda _, __, seed: predictions_trial(table, seed), False)
+    }
