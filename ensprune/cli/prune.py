@@ -2,6 +2,8 @@
 
 import ast
 import json
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -100,11 +102,12 @@ def command(source: str, **options: Any) -> None:
         tell(note)
 
     job = Job(data, pool, pruner, test, options["max_loss"], options["seed"], tell)
-    outcome = job.run()
+    suffix = save.suffix.lower() if save else ".joblib"
+    with redirect_stdout(sys.stderr):  # a verbose model prints as it predicts
+        outcome = job.run()
+        account = make_account(outcome.trial, outcome.result, job.seed, suffix=suffix)
     for warning in outcome.warnings:
         tell(f"Warning: {warning}")
-    suffix = save.suffix.lower() if save else ".joblib"
-    account = make_account(outcome.trial, outcome.result, job.seed, suffix=suffix)
     if options["as_json"]:
         click.echo(
             json.dumps({"method": method, **as_object(job, outcome, account), "notes": notes})

@@ -39,7 +39,7 @@ def show_takeaway(
     with expander:
         account = _account(trial, tuple(result.members), tuple(result.weights), seed)
         snippet = make_snippet(trial, pruner, seed, among)
-        measures, downloads = st.columns([2, 3], gap="medium")
+        measures, downloads = st.columns(2, gap="medium")
         with measures:
             _show_account(account)
         with downloads:

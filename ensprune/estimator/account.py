@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -93,12 +94,11 @@ def account_work(
         before = yield from _ask_whole(trial, suffix)
         kept = Committee.of(test.source.members, result.members, result.weights)
         try:
-            exported = kept.to_sklearn()
+            model_file = model_bytes(kept.to_sklearn(), suffix)
         except ValueError as error:
             refusal = str(error)
             after = yield from _ask(kept, None, test)
         else:
-            model_file = model_bytes(exported, suffix)
             after = yield from _ask(kept, reload_model(model_file, suffix), test, len(model_file))
 
     was_right, is_right = before.codes == test.truth, after.codes == test.truth
@@ -127,15 +127,20 @@ def _count_votes(votes: Votes, members: Any, weights: NDArray[np.float64]) -> _A
 
 
 def _ask_whole(trial: Trial, suffix: str) -> Generator[None, None, _Answers]:
-    """A user's model is measured as it came. Our pools and plain lists are exported whole."""
+    """A user's model is measured as it came, if it can be saved so. Else it is exported whole."""
     assert trial.test.source is not None
-    whole, model = Committee.of(trial.test.source.members), trial.pool
-    try:
-        if isinstance(model, Pool) or not hasattr(model, "predict"):
+    whole = Committee.of(trial.test.source.members)
+    model, file_bytes = trial.pool, None
+    if hasattr(model, "predict") and not isinstance(model, Pool):
+        with suppress(ValueError):
+            file_bytes = len(model_bytes(model, suffix))
+    if file_bytes is None:
+        try:
             model = whole.to_sklearn()
-    except ValueError:
-        return (yield from _ask(whole, None, trial.test))
-    return (yield from _ask(whole, model, trial.test, len(model_bytes(model, suffix))))
+            file_bytes = len(model_bytes(model, suffix))
+        except ValueError:
+            model = None
+    return (yield from _ask(whole, model, trial.test, file_bytes))
 
 
 def _ask(

@@ -9,7 +9,9 @@ import sys
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -54,6 +56,8 @@ class _PortablePickler(pickle.Pickler):
     def reducer_override(self, part: Any) -> Any:
         if isinstance(part, ELMClassifier):
             return copy.copy, (part.to_sklearn(),)
+        if isinstance(part, ColumnTransformer) and (plain := _with_listed_columns(part)):
+            return copy.copy, (plain,)
         kind = part if hasattr(part, "__qualname__") else type(part)  # a class or a function
         module = getattr(kind, "__module__", None) or "builtins"
         if module.partition(".")[0] not in _AT_HAND:
@@ -63,6 +67,22 @@ class _PortablePickler(pickle.Pickler):
                 "from the list of kept members."
             )
         return NotImplemented
+
+
+def _with_listed_columns(step: ColumnTransformer) -> ColumnTransformer | None:
+    """A copy with lists for columns that are given as a pandas Index, which skops cannot save."""
+
+    def listed(columns: Any) -> Any:
+        return columns.tolist() if isinstance(columns, pd.Index) else columns
+
+    resolved = getattr(step, "_columns", [])
+    if not any(isinstance(columns, pd.Index) for columns in resolved):
+        return None
+    plain = copy.copy(step)
+    plain._columns = [listed(columns) for columns in resolved]
+    for name in ("transformers", "transformers_"):
+        setattr(plain, name, [(*head, listed(columns)) for *head, columns in getattr(step, name)])
+    return plain
 
 
 def _forest(members: Members, weights: Weights, voting: Voting) -> Any:

@@ -22,7 +22,12 @@ _TRUSTED = {
 
 def model_bytes(model: Any, suffix: str = ".joblib") -> bytes:
     """The file's content. Unless it is skops, a plain pickle, which `joblib.load` reads too."""
-    return _skops().dumps(model) if suffix == ".skops" else pickle.dumps(model, protocol=5)
+    if suffix != ".skops":
+        return pickle.dumps(model, protocol=5)
+    try:
+        return _skops().dumps(model)
+    except TypeError as error:
+        raise ValueError(f"skops cannot save this model ({error}). Save it as .joblib.") from error
 
 
 def reload_model(content: bytes, suffix: str = ".joblib") -> Any:

@@ -23,6 +23,8 @@ from ensprune.votes import Votes
 
 Mode = Literal["unfitted", "frozen", "predictions"]
 
+MAX_VOTES = 500_000_000
+
 _NO_ROWS = np.array([], dtype=np.intp)
 
 
@@ -75,7 +77,7 @@ class Job:
         return "unfitted" if is_unfitted else "frozen"
 
     def run(self) -> Outcome:
-        self._check_size()
+        self._check()
         trial, sizing = self._collect_votes()
         warnings = self._warnings(sizing)
         sizes: list[SizeTry] = []
@@ -87,17 +89,23 @@ class Job:
             warnings.append(result.details["note"])
         return Outcome(trial, result, sizing, sizes, warnings)
 
-    def _check_size(self) -> None:
+    def _check(self) -> None:
         """Refuse before any training what could not be honoured after it."""
         if self.max_loss is not None:
             check_number("--max-loss", self.max_loss, 0, 100, whole=False)
-        size = self.pruner.get_params().get("size")
-        if size is None:
-            return
         if self.mode == "unfitted":
             n_members = self.pool.size
         else:
             n_members = self.data.X.shape[1] if self.pool is None else len(Members.of(self.pool))
+        n_rows = len(self.data.y) + (len(self.test.y) if self.test else 0)
+        if n_members * n_rows > MAX_VOTES:
+            raise ValueError(
+                f"{n_members:,} members on {n_rows:,} rows is more than the limit of "
+                f"{MAX_VOTES:,} votes. Use at most {MAX_VOTES // n_members:,} rows."
+            )
+        size = self.pruner.get_params().get("size")
+        if size is None:
+            return
         check_number("size", size, 1)
         if size > n_members:
             raise ValueError(
@@ -133,7 +141,7 @@ class Job:
         data, pool = self.data, self.pool
         split, sizing_rows = self._divide()
         if self.mode == "unfitted":
-            self.report(f"Training {pool.size:,} members on {len(split.train):,} rows")
+            self.report(f"Training a pool of {pool.size:,} on {len(split.train):,} rows")
             pool = clone(pool).fit(data.X.iloc[split.train], data.y.iloc[split.train])
         on_training_rows = split.selection is split.train
         selection = dataset_votes(data, pool, split.selection, training_rows=on_training_rows)
@@ -154,7 +162,7 @@ class Job:
                     warnings.append(f"{table.name}: {warning}")
         if sizing is not None and self.max_loss and sizing.n_rows * self.max_loss < 100:
             warnings.append(
-                f"One of the {sizing.n_rows:,} sizing rows is worth {100 / sizing.n_rows:.1f} "
+                f"Each sizing row is worth {100 / sizing.n_rows:.1f} "
                 f"points, more than the {self.max_loss:g} allowed, so chance may choose the size."
             )
         return warnings

@@ -26,7 +26,7 @@ from ensprune.members import Member, Members
 from ensprune.pools.elm import ELMClassifier, Floats, network_scores
 from ensprune.pools.families import FAMILIES, Indices
 from ensprune.pools.forests import FOREST_SETTINGS, grow_forest
-from ensprune.pools.preprocessing import make_preprocessing
+from ensprune.pools.preprocessing import check_matrix, make_preprocessing
 
 POOL_KINDS = {
     "elm": "Bagged extreme learning machines",
@@ -72,6 +72,7 @@ class Pool(ClassifierMixin, BaseEstimator):
         check_consistent_length(X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
+        check_matrix(len(y), len(self.classes_), "classes")
 
         is_forest = self.kind in FOREST_SETTINGS
         self.preprocessing_ = make_preprocessing(X, standardize=self.standardize and not is_forest)

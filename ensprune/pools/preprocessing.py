@@ -14,6 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.utils import check_array
 
 MAX_CATEGORIES = 30  # a column's commonest values get an indicator each
+MAX_NUMBERS = 250_000_000  # in one matrix: 2 GB
 
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
@@ -31,6 +32,8 @@ def make_preprocessing(X: Any, *, standardize: bool) -> ColumnTransformer:
         else:
             categories[position] = _commonest(column)
 
+    check_matrix(len(X), len(numeric) + sum(map(len, categories.values())), "encoded columns")
+
     numbers = make_pipeline(
         _as_array("float64", finite="allow-nan"),
         SimpleImputer(strategy="median", keep_empty_features=True),
@@ -45,6 +48,14 @@ def make_preprocessing(X: Any, *, standardize: bool) -> ColumnTransformer:
     return ColumnTransformer(
         [("numbers", numbers, numeric), ("categories", indicators, list(categories))]
     ).set_output(transform="default")
+
+
+def check_matrix(n_rows: int, width: int, unit: str) -> None:
+    if n_rows * width > MAX_NUMBERS:
+        raise ValueError(
+            f"{n_rows:,} rows by {width:,} {unit} is more than the limit of {MAX_NUMBERS:,} "
+            f"numbers. Train on at most {MAX_NUMBERS // width:,} rows."
+        )
 
 
 def _as_array(dtype: str, *, finite: bool | str) -> FunctionTransformer:

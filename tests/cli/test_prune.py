@@ -8,13 +8,14 @@ import pandas as pd
 import pytest
 import skops.io
 from click.testing import CliRunner
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from ensprune import Votes, get_pruner, list_pruners
 from ensprune.cli import main
-from ensprune.datasets import load_dataset, read_predictions, split_rows
+from ensprune.datasets import Dataset, load_dataset, read_predictions, split_rows
 from ensprune.estimator.files import load_model
 from ensprune.estimator.job import Job
 from ensprune.pools import make_pool
@@ -88,6 +89,15 @@ def test_the_saved_model_is_the_one_measured(file):
     assert found["selection_accuracy"] == saved.score(X_NEW, Y_NEW)
     assert found["test_accuracy"] == saved.score(X_NEW[:90], Y_NEW[:90])
     assert found["after"]["file_bytes"] == Path(file).stat().st_size
+
+
+def test_columns_chosen_by_a_pandas_index_can_be_saved_with_skops():
+    columns = make_column_transformer((StandardScaler(), X_TRAIN.columns[:5]))
+    model = make_pipeline(columns, forest(4)).fit(X_TRAIN, Y_TRAIN)
+    joblib.dump(model, "model.joblib")
+    found = answer("new.csv --model model.joblib --method bagging --save all.skops")
+    assert np.array_equal(load_model(Path("all.skops")).predict(X_NEW), model.predict(X_NEW))
+    assert found["before"]["file_bytes"] > 0
 
 
 def test_a_trained_pool_is_saved_with_its_preprocessing():
@@ -224,6 +234,17 @@ def test_sizing_rows_neither_train_nor_choose_nor_test(needs_holdout, monkeypatc
     assert len(train | selection) + len(sizing) + len(test) == len(data.y)
     assert train | selection | sizing | test == set(data.X.index)
     assert test == set(split_rows(data.y, random_state=0).test)
+
+
+def test_too_many_votes_are_refused_before_training():
+    data = Dataset(pd.DataFrame({"a": np.zeros(60_000)}), pd.Series(np.arange(60_000) % 2), "long")
+    with pytest.raises(ValueError, match="at most 50,000 rows"):
+        Job(data, make_pool("elm", 10_000), Fixed(), report=pytest.fail).run()
+
+
+def test_a_talkative_model_does_not_spoil_the_json():
+    joblib.dump(forest(4).fit(X_TRAIN, Y_TRAIN).set_params(verbose=100), "loud.joblib")
+    assert answer(f"new.csv --model loud.joblib {QUICK}")["size"] == 3
 
 
 def test_a_method_that_misses_its_size_is_refused():

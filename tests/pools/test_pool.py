@@ -108,3 +108,19 @@ def test_a_column_of_many_values_gets_few_indicators():
 def test_refuses_a_bad_recipe(kind, size, message):
     with pytest.raises(ValueError, match=message):
         make_pool(kind, size)
+
+
+def test_refuses_what_would_not_fit_in_memory():
+    rng = np.random.default_rng(0)
+    labels = np.arange(300_000) % 1000
+    with pytest.raises(ValueError, match="300,000 rows by 1,000 classes"):
+        make_pool().fit(np.zeros((len(labels), 1)), labels)
+    with pytest.raises(ValueError, match=r"limit is 4 GB\. Use at most \d+ trees"):
+        make_pool("forest", 1000).fit(rng.random((2000, 1)), labels[:2000])
+
+
+def test_counts_categories_as_they_are_encoded(monkeypatch):
+    monkeypatch.setattr("ensprune.pools.preprocessing.MAX_NUMBERS", 1000)
+    X = pd.DataFrame({"word": [f"w{index % 20}" for index in range(100)], "number": 1.0})
+    with pytest.raises(ValueError, match="100 rows by 21 encoded columns"):
+        make_pool().fit(X, np.arange(100) % 2)
