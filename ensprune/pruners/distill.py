@@ -31,9 +31,9 @@ _MEMBERS_AT_ONCE = 200
 class Distill(Pruner):
     """Keep the members whose mean output is nearest a good target, in squared distance.
 
-    Accuracy on a few rows is easy to overfit; this distance is not. On held-out rows the target
-    is the label. On training rows, which the members may know by heart, it is mostly a teacher's
-    answer on made-up rows. `details["mode"]` is "unfitted", "frozen" or "predictions".
+    Unlike accuracy, that counts the margin of every vote. On held-out rows the target is the
+    label. On training rows, which the members may know by heart, it is mostly a teacher's answer
+    on made-up rows. `details["mode"]` is "unfitted", "frozen" or "predictions".
 
     Attributes:
         size: How many to keep; by default the fewest that stay within `tolerance`.

@@ -1,0 +1,111 @@
+"""Why the subset that is best on the selection rows is seldom best on new ones."""
+
+from collections.abc import Generator
+from dataclasses import replace
+
+import streamlit as st
+
+from ensprune.dashboard import shell, sidebar, url, work
+from ensprune.dashboard.charts import chart
+from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
+from ensprune.dashboard.subset_panel import counted
+from ensprune.dashboard.text import say
+from ensprune.dashboard.verdict_panel import show_verdict
+from ensprune.figures.overfitting import CHOICES, cloud_figure, rows_figure
+from ensprune.pools.trial import Trial
+from ensprune.studies.overfitting import N_DRAWS, Sweep, row_counts, sweep
+
+USUAL_SIZE = 15
+USUAL_ROWS = 40
+
+
+@work.long_work("Scoring subsets")
+def run_sweep(trial: Trial, size: int, seed: int) -> Generator[float, None, Sweep]:
+    return sweep(trial.selection, trial.test, size, seed)
+
+
+def describe_cloud(found: Sweep, n_rows: int) -> str:
+    best, distill, random = (found.landings(n_rows).loc[c] for c in ("best", "distill", "random"))
+    n_tied = int((found.first_draws[n_rows].accuracies == best.selection).sum())
+    tied = f" (drawn by lot from {n_tied:,} that tie)" * (n_tied > 1)
+    n_ahead = int((found.test_accuracies > best.test).sum())
+    return (
+        f"Of {counted(len(found.masks), 'random subset')}, the best on {counted(n_rows, 'row')}"
+        f"{tied} scores {best.selection:.1%} there and {best.test:.1%} on the test rows, where it "
+        f"is beaten by {n_ahead:,}. Distill scores {distill.selection:.1%} and {distill.test:.1%}, "
+        f"and the mean subset {random.selection:.1%} and {random.test:.1%}. "
+        "A larger dot is more subsets."
+    )
+
+
+def describe_growth(found: Sweep) -> str:
+    means, counts = 100 * found.means(), list(found.first_draws)
+
+    def at(count: int) -> str:
+        best, distill, random = (means.loc[c, count] for c in ("best", "distill", "random"))
+        return (
+            f"With {counted(count, 'row')}, the best on selection is "
+            f"{best.selection - random.selection:+.1f} points from the mean subset there and "
+            f"{best.test - random.test:+.1f} on the test rows; Distill is "
+            f"{distill.test - random.test:+.1f} on the test rows."
+        )
+
+    if len(counts) == 1:
+        return at(counts[0])
+    draws = f"Each point but the last is the mean of {N_DRAWS} draws of the rows."
+    return f"{at(counts[0])} {at(counts[-1])} {draws}"
+
+
+shell.require_shell()
+say(
+    "Try thousands of subsets on a few **selection rows**, and the best of them is partly just the "
+    "luckiest. Luck does not carry over to the **test rows**. **Distill** counts how wide each "
+    "vote's margin is, not only who wins. Its selection accuracy flatters it too, so compare the "
+    "two on the test rows.",
+    {
+        "distill": "Keeps the members whose vote shares are nearest the true labels, in squared "
+        "distance. Here it sees only the votes on the rows shown, but may pick any subset of this "
+        "size, not only one of the random ones."
+    },
+)
+trial = sidebar.current_trial()
+n_members, counts = trial.selection.n_members, row_counts(trial.selection.n_rows)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    n_rows = int(
+        url.choice(
+            "Selection rows",
+            {str(count): f"{count:,}" for count in counts},
+            key="selection_rows",
+            default=str(min(counts, key=lambda count: abs(count - USUAL_ROWS))),
+            widget=st.segmented_control,
+            required=True,
+        )
+    )
+    size = st.number_input(
+        "Members kept",
+        1,
+        n_members,
+        min(USUAL_SIZE, n_members // 3 | 1),
+        key="subset_size",
+        bind="query-params",
+        width=160,
+    )
+
+found = run_sweep(trial, size, sidebar.current_settings().seed)
+draw = found.first_draws[n_rows]
+show_nothing_to_find(why_nothing_to_find(trial.selection))
+left, right = st.columns(2, gap="medium")
+with left:
+    chart(cloud_figure(found, n_rows), key="cloud", caption=describe_cloud(found, n_rows))
+with right:
+    chart(rows_figure(found, n_rows), key="growth", caption=describe_growth(found))
+
+shown = replace(trial, selection=trial.selection.take(rows=draw.rows))
+for column, choice in zip(st.columns(2, gap="medium"), ("best", "distill"), strict=True):
+    with column:
+        show_verdict(shown, draw.choices[choice], name=CHOICES[choice][0])
+st.caption(
+    f"Every subset comes from the whole pool of {n_members:,}. This is one split of one "
+    "dataset; the Studies page compares the methods over many."
+)
+note_example()
