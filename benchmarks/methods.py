@@ -30,7 +30,7 @@ def prune_afresh(pruner: Pruner, votes: Votes) -> PruneResult:
 
 def measure(pruner: Pruner, votes: Votes) -> tuple[float, float]:
     """CPU seconds, and the most megabytes allocated at once."""
-    pruner.prune(votes.take(rows=slice(100), members=slice(40)))  # compiles
+    pruner.prune(votes.take(rows=range(100), members=range(40)))  # compiles
     work = partial(prune_afresh, pruner, votes)
     megabytes = peak_megabytes(work)
     times: list[float] = []

@@ -23,14 +23,15 @@ TWO, THREE = (0, 1), (0, 1, 2)
 RENAMED = (("ash", "birch", "cedar"), (-7, 2, 40))
 
 _NAMES_A_LIMIT = re.compile(r"(at least|at most|limit\D*|must be .* from) \d")
+_NAMES_SIZE = re.compile(r"(?<!zero-)\bsize\b")  # NumPy's "zero-size array" is a crash
 
 
 class Breach(AssertionError):
     """One way in which a pruner breaks the contract."""
 
 
-def check_pruner(pruner: Pruner | type[Pruner]) -> None:
-    """Try a pruner on small pools, and raise an AssertionError that lists what it gets wrong.
+def check_pruner(pruner: Any) -> None:
+    """Try a pruner, or its class, on small pools. An AssertionError lists what it gets wrong.
 
     The pruner itself is not changed: copies run, with a fixed seed and with `size` lowered to fit
     each pool. It may refuse a tiny pool with a ValueError that states its limit ("at least 3
@@ -141,11 +142,11 @@ def _bare_predictions(pruner: Pruner) -> None:
 
 
 def _size_honoured(pruner: Pruner) -> None:
-    if "size" not in pruner.get_params():
+    if "size" not in pruner._get_param_names():
         return
     votes = ordinary_pool(THREE)
     for size in (1, 4):
-        with _trying(votes, refusal=re.compile("size")):
+        with _trying(votes, refusal=_NAMES_SIZE):
             kept = _copy(pruner, votes).set_params(size=size).prune(votes).size
             _require(kept == size, f"size={size} keeps {kept} members.")
 

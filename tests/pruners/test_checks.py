@@ -58,6 +58,20 @@ class IgnoresSize(Pruner):
         return [0]
 
 
+class CrashesAtSizeOne(IgnoresSize):
+    def select(self, votes, rng):
+        votes.member_hits[1 : self.size].max()
+        return range(self.size)
+
+
+class RenamesItsParameter(Pruner):
+    def __init__(self, k=1):
+        self.count = k
+
+    def select(self, votes, rng):
+        return range(self.count)
+
+
 @parameters
 class ResolvesItsDefault(Pruner):
     count: int | None = None
@@ -120,6 +134,7 @@ BROKEN = [
     (selecting(logit_weights), "perfect members", "ZeroDivisionError"),
     (selecting(lambda votes: [0 * len(votes.source.X)]), "bare predictions", "AttributeError"),
     (IgnoresSize, "size honoured", "size=4 keeps 1"),
+    (RenamesItsParameter, "nothing changed", "no attribute 'k'"),
     (ResolvesItsDefault, "nothing changed", "parameters"),
     (selecting(spoils_the_votes), "nothing changed", "votes.correct"),
 ]
@@ -136,6 +151,11 @@ def test_the_first_complaint_is_the_real_fault(pruner, check, words):
 
 def test_no_check_goes_untested():
     assert {check for _, check, _ in BROKEN} == set(CHECKS)
+
+
+def test_a_crash_that_mentions_a_size_is_no_refusal():
+    with pytest.raises(AssertionError, match=r"size honoured: .*zero-size array"):
+        check_pruner(CrashesAtSizeOne(size=3))
 
 
 def test_a_crash_keeps_its_traceback():
