@@ -75,19 +75,10 @@ def predictions_trial(
     table: Dataset, random_state: int | None = None, *, split: Split | None = None
 ) -> Trial:
     """A trial from a table whose columns are the members' predictions: half select, half test."""
-    return model_trial(table, None, random_state, split=split)
-
-
-def model_trial(
-    dataset: Dataset, model: Any, random_state: int | None = None, *, split: Split | None = None
-) -> Trial:
-    """A trial of a fitted ensemble on rows that it has not seen: half select, half test."""
     if split is None:
-        split = split_rows(dataset.y, selection=0.5, test=0.5, random_state=random_state)
-    selection, test = (
-        dataset_votes(dataset, model, rows) for rows in (split.selection, split.test)
-    )
-    return Trial(dataset, split, model, selection, test)
+        split = split_rows(table.y, selection=0.5, test=0.5, random_state=random_state)
+    selection, test = (dataset_votes(table, None, rows) for rows in (split.selection, split.test))
+    return Trial(table, split, None, selection, test)
 
 
 def for_model(dataset: Dataset, model: Any) -> Dataset:

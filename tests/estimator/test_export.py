@@ -22,8 +22,13 @@ WEIGHTS = [None, [3, 1, 1, 1], [0.1, 0.2, 0.3, 0.6], [2, 1, 2, -1]]
 
 LOAD_WITHOUT_THE_PACKAGE = """
 import pickle, sys
-for name in ("ensprune", "numba", "pandas", "tests"):
-    sys.modules[name] = None  # importing it now fails
+
+class Uninstalled:
+    def find_spec(name, path, target=None):
+        if name in ("ensprune", "numba", "pandas", "pyarrow", "tests"):
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Uninstalled)
 for model, X, expected in pickle.load(sys.stdin.buffer):
     print(model.predict(X).tolist() == expected)
 """
