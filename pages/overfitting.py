@@ -1,27 +1,21 @@
 """Why the subset that is best on the selection rows is seldom best on new ones."""
 
-from collections.abc import Generator
 from dataclasses import replace
 
 import streamlit as st
 
-from ensprune.dashboard import shell, sidebar, url, work
+from ensprune.dashboard import shell, sidebar, url
 from ensprune.dashboard.charts import chart
+from ensprune.dashboard.overfitting_run import run_sweep
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
 from ensprune.dashboard.subset_panel import counted
 from ensprune.dashboard.text import say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.figures.overfitting import CHOICES, cloud_figure, rows_figure
-from ensprune.pools.trial import Trial
-from ensprune.studies.overfitting import N_DRAWS, Sweep, row_counts, sweep
+from ensprune.studies.overfitting import N_DRAWS, Sweep, row_counts
 
 USUAL_SIZE = 15
 USUAL_ROWS = 40
-
-
-@work.long_work("Scoring subsets")
-def run_sweep(trial: Trial, size: int, seed: int) -> Generator[float, None, Sweep]:
-    return sweep(trial.selection, trial.test, size, seed)
 
 
 def describe_cloud(found: Sweep, n_rows: int) -> str:

@@ -65,7 +65,7 @@ def rows_figure(sweep: Sweep, shown: int) -> go.Figure:
     """What each choice promises and what it delivers. `shown` rows are marked."""
     means = sweep.means()
     figure = new_figure("Selection rows", "Accuracy", height=_HEIGHT)
-    for choice, (name, look) in CHOICES.items():
+    for choice, (_, look) in CHOICES.items():
         chosen = choice in ("best", "distill")
         dashes = {"selection": SELECTION.dash, "test": TEST.dash} if chosen else {"test": look.dash}
         for rows, dash in dashes.items():

@@ -182,7 +182,7 @@ class _Run:
             for codes in parts[-1].T:
                 tally[np.arange(len(tally)), codes] += 1
             yield
-        left_out, opinion = teacher.second_opinion(made_up, _labels(votes))
+        left_out, opinion = yield from teacher.second_opinion(made_up, _labels(votes))
         trust = teacher.trust(left_out, teacher.out_of_bag_shares(votes), _labels(votes))
         self.details.update(made_up_rows=N_MADE_UP_ROWS, second_opinion_weight=trust)
         target = trust * opinion + (1 - trust) * tally / votes.n_members

@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 Work = Generator[None, None, Result]  # yields after each bounded piece
 
 _CELLS_AT_ONCE = 2**22
+_ROWS_AT_ONCE = 2_000  # some members take long over each row
 _LEVELS = 256
 
 
@@ -84,7 +85,7 @@ class Lesson:
         return behind
 
     def _pieces(self) -> Iterator[tuple[NDArray[Any], Floats]]:
-        step = max(1, _CELLS_AT_ONCE // (self.n_members * self.target.shape[1]))
+        step = np.clip(_CELLS_AT_ONCE // (self.n_members * self.target.shape[1]), 1, _ROWS_AT_ONCE)
         for start in range(0, len(self.rows), step):
             rows = self.rows[start : start + step]
             yield self.outputs(rows), self.target[rows]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ensprune.pruners.distill_lessons import Work
 from ensprune.pruners.distill_rows import Floats, MadeUp, squared_distances
 from ensprune.votes import Votes
 
@@ -12,14 +13,17 @@ SHARPNESS = 1.5
 _RIDGES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 
 
-def second_opinion(made_up: MadeUp, labels: Floats) -> tuple[Floats, Floats]:
+def second_opinion(made_up: MadeUp, labels: Floats) -> Work[tuple[Floats, Floats]]:
     """Kernel ridge regression of one-hot labels, with the ridge that errs least on left-out rows.
 
     Returns its class shares on each real row when that row is left out, and on the made-up rows.
     """
     distances = squared_distances(made_up.real_places, made_up.real_places)
     scale = distances.mean() or 1.0
-    values, vectors = np.linalg.eigh(_kernel(distances / scale))
+    kernel = _kernel(distances / scale)
+    yield
+    values, vectors = np.linalg.eigh(kernel)
+    yield
     prior = labels.mean(axis=0)
     projected, leverages = vectors.T @ (labels - prior), vectors**2
 

@@ -69,7 +69,8 @@ def test_the_second_opinion_leaves_each_row_out_as_a_refit_would(monkeypatch):
     rng = np.random.default_rng(0)
     real, made = rng.normal(size=(25, 3)), rng.normal(size=(9, 3))
     labels = np.eye(3)[real.argmax(axis=1)]
-    left_out, opinion = distill_teacher.second_opinion(MadeUp(None, None, real, made), labels)
+    made_up = MadeUp(None, None, real, made)
+    left_out, opinion = completed(distill_teacher.second_opinion(made_up, labels))
 
     settings = 0.3, ((real[:, None] - real) ** 2).sum(axis=2).mean(), labels.mean(axis=0)
     for row in range(25):
