@@ -1,0 +1,108 @@
+"""The answers about voting, as Markdown. Each says what this run shows, even if that is nothing."""
+
+from ensprune.dashboard.subset_panel import counted, name_members
+from ensprune.diversity import GoodBad, good_bad
+from ensprune.pools.trial import Trial
+from ensprune.pruners.adp_climb import Climb
+from ensprune.studies.overfitting import Sweep
+
+
+def vote_against_best(trial: Trial) -> str:
+    votes = trial.selection
+    best = int(votes.member_hits.argmax())
+    alone, together = votes.correct[:, best], votes.vote() == votes.truth
+    mended, spoilt = int((together & ~alone).sum()), int((alone & ~together).sum())
+    if mended > spoilt:
+        verdict = "**The vote wins, because its members are wrong on different rows.**"
+    else:
+        verdict = f"**Here the vote {'only ties with' if mended == spoilt else 'loses to'} it.**"
+    return (
+        f"{verdict} The best of the {votes.n_members}, {name_members(votes, [best])}, is right on "
+        f"{alone.sum():,} of {votes.n_rows:,} selection rows. The others outvote it on "
+        f"{counted(mended, 'row')} where it is wrong and on {spoilt:,} where it is right, so the "
+        f"vote gets {alone.sum():,} + {mended:,} − {spoilt:,} = {together.sum():,}. On "
+        f"{trial.test.n_rows:,} test rows, it scores {trial.test.accuracy([best]):.1%} and the "
+        f"vote {trial.test.accuracy():.1%}. A vote gains only if it mends more than it spoils."
+    )
+
+
+def good_against_bad(trial: Trial, climb: Climb, rows: str) -> str:
+    """`rows` is "selection" or "test"."""
+    subsets, votes = climb.growth(trial.selection), getattr(trial, rows)
+    size = climb.result.size
+    terms = {len(members): good_bad(votes, members) for members in subsets}
+    if size == 1:
+        first = "**Not here:** no subset that ADP built beats its best single member."
+    else:
+        change = _change(terms[1], terms[size])
+        if change.error >= 0:
+            verdict = "**Here the vote is no better than the first member.**"
+        elif change.mean_error > 0:
+            verdict = "**Worse members do make a better vote:** their mistakes are outvoted."
+        else:
+            verdict = "**The vote is better, though here its members are no worse.**"
+        first = f"{verdict} From 1 member to {size}, on the {rows} rows, {_in_points(change)}."
+    if size == max(terms):
+        return f"{first} No diverse pair is left with which to go too far."
+
+    change = _change(terms[size], terms[size + 2])
+    if change.good <= -change.bad:
+        verdict = "**The next pair adds no disagreement here.**"
+    elif change.error < 0:
+        verdict = "**Here more disagreement does help.**"
+    else:
+        verdict = "**More disagreement is not always better.**"
+    return (
+        f"{first}\n\n{verdict} From {size} to {size + 2}, {_in_points(change)}. "
+        "Disagreement helps only on rows that the vote gets right."
+    )
+
+
+def lead_that_lasts(found: Sweep, n_rows: int) -> str:
+    landings = found.landings(n_rows)
+    best = landings.loc["best"]
+    seeming, real = (100 * (best - landings.loc["random"])).round(1)
+    if seeming <= 0:
+        return (
+            f"**Here it has no lead:** the best subset scores the same as the mean one, "
+            f"{best.selection:.1%} on {counted(n_rows, 'selection row')} and {best.test:.1%} on "
+            "the test rows."
+        )
+    if real <= 0:
+        verdict = "**None of it.**"
+    elif real < seeming:
+        verdict = f"**{real:.1f} of its {seeming:.1f} points.**"
+    else:
+        verdict = "**This time, all of it.**"
+    text = (
+        f"{verdict} On {counted(n_rows, 'selection row')}, the best of "
+        f"{len(found.masks):,} subsets scores {best.selection:.1%}, {seeming:+.1f} points from "
+        f"the mean subset. On the test rows it scores {best.test:.1%}, {real:+z.1f} from the mean, "
+        f"and is beaten by {int((found.test_accuracies > best.test).sum()):,} of them. Picking "
+        "the highest score picks good luck along with skill, and only the skill carries over."
+    )
+    counts = list(found.first_draws)
+    if len(counts) == 1:
+        return text
+    means = 100 * found.means()
+    leads = means.loc["best"] - means.loc["random"]
+    moved = leads["test"] - leads["selection"]
+    return (
+        f"{text} From selection to test rows, the lead moves by {moved[counts[0]]:+z.1f} points "
+        f"with {counts[0]} rows, on average, and by {moved[counts[-1]]:+z.1f} with all "
+        f"{counts[-1]:,}."
+    )
+
+
+def _change(before: GoodBad, after: GoodBad) -> GoodBad:
+    # Rounded, so that equal shares from subsets of different sizes cancel exactly.
+    terms = {name: round(value - getattr(before, name), 12) for name, value in vars(after).items()}
+    return GoodBad(**terms)
+
+
+def _in_points(change: GoodBad) -> str:
+    return (
+        f"the mean error ē moves by {100 * change.mean_error:+z.1f} points, good diversity G by "
+        f"{100 * change.good:+z.1f} and bad diversity B by {100 * change.bad:+z.1f}, so the vote's "
+        f"error moves by {100 * change.error:+z.1f}"
+    )

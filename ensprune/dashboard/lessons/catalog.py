@@ -1,0 +1,79 @@
+"""The lessons, in order. Each preset is a chosen example, which the tests hold to its point."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+
+class Lesson(NamedTuple):
+    slug: str
+    title: str
+    page: str
+    preset: Mapping[str, str | int]
+    question: str
+    task: str
+
+    @property
+    def number(self) -> int:
+        return LESSONS.index(self) + 1
+
+    @property
+    def link(self) -> str:
+        """Relative to the dashboard's address."""
+        return f"{self.page}?{urlencode({'lesson': self.slug, **self.preset})}"
+
+
+LESSONS = (
+    Lesson(
+        "three_voters",
+        "Why three voters can beat the best one",
+        "diversity",
+        {"dataset": "heart", "pool": "trees", "pool_size": 3, "seed": 4, "view": "errors"},
+        "The top member is the best. How can voting with two worse ones help it?",
+        "Count the columns where it alone is wrong, then those where it alone is right. "
+        "Change the seed.",
+    ),
+    Lesson(
+        "good_bad",
+        "Good against bad diversity",
+        "good_bad",
+        {"dataset": "tic-tac-toe", "seed": 1, "view": "adp"},
+        "Can worse members make a better vote? And is more disagreement always better?",
+        "Step Subset from 1 member to the one that goes too far, and watch ē, G and B. "
+        "Then set Rows to Test.",
+    ),
+    Lesson(
+        "lattice_of_five",
+        "The whole lattice of five",
+        "lattice",
+        {"dataset": "tic-tac-toe", "pool_size": 5, "seed": 7, "level": "1"},
+        "Five members make 31 subsets. How few can ADP score and still find the best?",
+        "Guess the best trio, press Next until the result, and click a subset that ADP skipped.",
+    ),
+    Lesson(
+        "one_fish",
+        "One fish's life",
+        "swarm",
+        {"dataset": "tic-tac-toe", "seed": 1, "view": "search", "iteration": 26, "fish": 64},
+        "What keeps a fish alive: being accurate, or getting better?",
+        "Step the outlined fish forward until it dies. Before each step, predict its nutrition.",
+    ),
+    Lesson(
+        "adp_misses",
+        "Where ADP misses the optimum",
+        "lattice",
+        {"dataset": "heart", "pool": "trees", "pool_size": 5, "seed": 24},
+        "ADP cuts weak subsets, adds only diverse pairs and stops early. Is it worth giving "
+        "one of these up to reach the star?",
+        "Click the star, then go Back to Pairs. Compare both subsets on the test rows.",
+    ),
+    Lesson(
+        "overfitting",
+        "How selection accuracy deceives",
+        "overfitting",
+        {"dataset": "tic-tac-toe", "seed": 1, "selection_rows": 40, "subset_size": 5},
+        "The best of many subsets is far ahead on the selection rows. How much of its lead "
+        "is real?",
+        "Find the rightmost dot and read its height. Then give the choice fewer rows, and more.",
+    ),
+)

@@ -1,0 +1,64 @@
+"""The answer about one fish's life, as Markdown."""
+
+import pandas as pd
+
+from ensprune.dashboard.subset_panel import counted
+from ensprune.figures.swarm_trace import SwarmTrace
+from ensprune.optimizers.records import Behaviour, Fate
+
+
+def one_life(trace: SwarmTrace, fish: int | None) -> str:
+    """The life of `fish` or, if there is no such fish, of the first to breed."""
+    everyone = trace.fish
+    born = everyone[everyone["behaviour"] == Behaviour.BORN]
+    note = ""
+    if not (everyone["id"] == fish).any():
+        fish, which = (born["parent"].iloc[0], "to breed") if len(born) else (0, "of all")
+        note = f" (No fish is being followed, so this is the first {which}.)"
+    life = everyone[everyone["id"] == fish]
+    first = life.iloc[0]
+    origin = f"born to fish {first['parent']}" if first["parent"] >= 0 else "drawn at random"
+    n_moves = len(life) - 1
+    n_gains = _count_gains(trace, life["nutrition"])
+    return (
+        f"**Nutrition rewards getting better, not being good.** Fish {fish} was {origin} at "
+        f"iteration {first['iteration']}, with nutrition {first['nutrition']}.{note} It made "
+        f"{counted(n_moves, 'move')}: {n_gains:,} raised its accuracy and earned 1, and "
+        f"{n_moves - n_gains:,} did not and cost 1. "
+        f"{_brood(trace, born[born['parent'] == fish])} {_end(trace, life.iloc[-1])}"
+    )
+
+
+def _count_gains(trace: SwarmTrace, nutrition: pd.Series) -> int:
+    """Read from nutrition, since a leap changes a fish's accuracy after it has been fed."""
+    parameters = trace.facts["parameters"]
+    before = nutrition.shift()
+    before[before > parameters["nutrition_breed"]] = parameters["nutrition_start"]
+    return int((nutrition > before).sum())
+
+
+def _brood(trace: SwarmTrace, children: pd.DataFrame) -> str:
+    parameters = trace.facts["parameters"]
+    if children.empty:
+        return "It had no children."
+    return (
+        f"It had {len(children):,} {'child' if len(children) == 1 else 'children'}, first at "
+        f"iteration {children['iteration'].iloc[0]}, when its nutrition passed "
+        f"{parameters['nutrition_breed']} and went back to {parameters['nutrition_start']}."
+    )
+
+
+def _end(trace: SwarmTrace, last: pd.Series) -> str:
+    everyone, facts = trace.fish, trace.facts
+    others = everyone[(everyone["iteration"] == last["iteration"]) & (everyone["id"] != last["id"])]
+    ending = {
+        Fate.ALIVE: "It was still alive when the search ended",
+        Fate.STARVED: "It starved",
+        Fate.CULLED: "Accuracy counts when there are too many fish, and it was crowded out",
+    }[Fate(last["fate"])]
+    return (
+        f"{ending} at iteration {last['iteration']}, with "
+        f"{last['hits'] / facts['selection_rows']:.1%} on the selection rows "
+        f"({last['test_hits'] / facts['test_rows']:.1%} on the test rows): at least as accurate as "
+        f"{(others['hits'] <= last['hits']).sum()} of the {len(others)} other fish."
+    )

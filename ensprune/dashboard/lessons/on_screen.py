@@ -1,0 +1,66 @@
+"""Hands each answer the run that its page has just drawn. The keys are the pages' URL keys."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from ensprune.dashboard import work
+from ensprune.dashboard.adp_run import run_adp
+from ensprune.dashboard.lessons import answers, fish_answer, lattice_answers
+from ensprune.dashboard.lessons.catalog import Lesson
+from ensprune.dashboard.overfitting_run import run_sweep
+from ensprune.dashboard.sidebar import current_settings, current_trial
+from ensprune.dashboard.swarm_controls import CONTROLS
+from ensprune.figures.swarm_trace import trace_swarm
+from ensprune.pools.trial import Trial
+from ensprune.pruners.adp_climb import MAX_WHOLE_LATTICE, Climb
+from ensprune.pruners.sbafdep import SBAFDEP
+
+
+def answer(lesson: Lesson) -> str:
+    view = lesson.preset.get("view")
+    if view and st.session_state["view"] != view:
+        return "The question is about another view of this page. Go back to it, or press Restart."
+    return _ANSWERS[lesson.slug](current_trial())
+
+
+def _lattice(trial: Trial) -> tuple[Trial, Climb]:
+    part = work.first_members(trial, st.session_state["lattice_size"])
+    return part, run_adp(part)
+
+
+def _on_whole_lattice(tell: Callable[[Trial, Climb], str]) -> Callable[[Trial], str]:
+    def tell_if_small(trial: Trial) -> str:
+        if st.session_state["lattice_size"] > MAX_WHOLE_LATTICE:
+            return (
+                f"The answer scores every subset. Set Lattice size to {MAX_WHOLE_LATTICE} or less."
+            )
+        return tell(*_lattice(trial))
+
+    return tell_if_small
+
+
+def _good_bad(trial: Trial) -> str:
+    return answers.good_against_bad(*_lattice(trial), st.session_state["rows"])
+
+
+def _one_fish(trial: Trial) -> str:
+    parameters = {name: st.session_state[name] for name in (*CONTROLS, "moves")}
+    pruner = SBAFDEP(**parameters, random_state=current_settings().seed)
+    trace = trace_swarm(pruner, work.pruner_steps(trial, pruner), trial.selection, trial.test)
+    return fish_answer.one_life(trace, st.session_state["fish"])
+
+
+def _overfitting(trial: Trial) -> str:
+    found = run_sweep(trial, st.session_state["subset_size"], current_settings().seed)
+    return answers.lead_that_lasts(found, int(st.session_state["selection_rows"]))
+
+
+_ANSWERS: dict[str, Callable[[Trial], str]] = {
+    "three_voters": answers.vote_against_best,
+    "good_bad": _good_bad,
+    "lattice_of_five": _on_whole_lattice(lattice_answers.subsets_scored),
+    "one_fish": _one_fish,
+    "adp_misses": _on_whole_lattice(lattice_answers.price_of_the_optimum),
+    "overfitting": _overfitting,
+}

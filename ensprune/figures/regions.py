@@ -1,0 +1,131 @@
+"""Decision regions: what members and their votes predict all over a plane."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike, NDArray
+
+from ensprune.figures.theme import BAD, Look, plain, series, style
+from ensprune.members import Members
+from ensprune.pools.trial import Trial
+from ensprune.votes import Votes
+
+N_CELLS = 96  # along each side
+
+_LINES_AT_ONCE = 12
+_MARGIN = 0.05
+_HATCHES = ("/", "", ".", "\\", "-", "|")
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A pool's votes at the centre of every cell of a grid.
+
+    Attributes:
+        x_edges: The cells' borders, left to right.
+        y_edges: The cells' borders, bottom to top.
+        votes: A row for each cell, line by line. Its labels index `classes`; its truth is made up.
+        classes: The pool's labels.
+    """
+
+    x_edges: NDArray[np.float64]
+    y_edges: NDArray[np.float64]
+    votes: Votes
+    classes: NDArray[Any]
+
+    def winners(self, members: ArrayLike | None, weights: ArrayLike | None = None) -> NDArray[Any]:
+        """Each cell's class, as an index into `classes`: (lines, columns)."""
+        return self.votes.vote(members, weights).reshape(N_CELLS, N_CELLS)
+
+
+def survey(trial: Trial) -> Generator[float, None, Plane]:
+    """Ask the pool about a grid over its two attributes. Yields the share done."""
+    X, members = trial.dataset.X, Members.of(trial.pool)
+    if X.shape[1] != 2:
+        raise ValueError(f"Regions need a dataset with two attributes, not {X.shape[1]}.")
+    margin = _MARGIN * (X.max() - X.min())
+    edges = np.linspace(X.min() - margin, X.max() + margin, N_CELLS + 1)
+    xs, ys = ((edges[:-1] + edges[1:]) / 2).T
+    codes = []
+    for start in range(0, N_CELLS, _LINES_AT_ONCE):
+        cells = np.stack(np.meshgrid(xs, ys[start : start + _LINES_AT_ONCE]), axis=2)
+        codes.append(members.predict_codes(pd.DataFrame(cells.reshape(-1, 2), columns=X.columns)))
+        yield len(codes) * _LINES_AT_ONCE / N_CELLS
+    every_class = np.arange(N_CELLS**2) % len(members.classes)
+    votes = Votes(np.concatenate(codes), every_class)
+    return Plane(edges[:, 0], edges[:, 1], votes, members.classes)
+
+
+def regions_figure(
+    plane: Plane, rows: Votes, members: ArrayLike | None = None, weights: ArrayLike | None = None
+) -> go.Figure:
+    """The regions of some members' vote under the points of `rows`, with its mistakes ringed."""
+    assert rows.source is not None
+    points, truth = np.asarray(rows.source.X), rows.classes[rows.truth]
+    traces = _region_traces(plane, plane.winners(members, weights), showlegend=True)
+
+    def mark(name: str, where: NDArray[np.bool_], marker: dict[str, Any]) -> None:
+        x, y = points[where].T
+        trace = {"name": name, "x": x, "y": y, "mode": "markers", "marker": marker}
+        traces.append({**trace, "hoverinfo": "name"})
+
+    for index, label in enumerate(plane.classes):
+        mark(f"Is {plain(label)}", truth == label, _look(index).marker(size=7))
+    ring = BAD.marker(symbol="circle-open", size=14, line={"width": 2})
+    mark("Wrong", rows.predict(members, weights) != truth, ring)
+
+    layout = {"xaxis": _axis(plane.x_edges), "yaxis": _axis(plane.y_edges)}
+    figure = style(go.Figure(traces, layout), height=340)
+    legend = {"y": 0, "yanchor": "top", "font_size": 13, "itemclick": False, "traceorder": "normal"}
+    return figure.update_layout(legend=legend, margin={"l": 0, "r": 0, "t": 0, "b": 0})
+
+
+def members_figure(plane: Plane, members: Sequence[int], names: Sequence[str], n: int) -> go.Figure:
+    """The regions of the first `n` of these members, each alone, in a row of `n` places."""
+    traces, labels = [], []
+    layout: dict[str, Any] = {"yaxis": _axis(plane.y_edges)}
+    for place, member in enumerate(members[:n]):
+        axis, name = str(place + 1) if place else "", plain(names[member])
+        for trace in _region_traces(plane, plane.winners([member]), showlegend=False):
+            traces.append({**trace, "name": f"{name}: {trace['name']}", "xaxis": f"x{axis}"})
+        domain = [place / n, (place + 0.95) / n]
+        layout[f"xaxis{axis}"] = {**_axis(plane.x_edges), "domain": domain}
+        label = {"x": sum(domain) / 2, "y": 1, "xref": "paper", "yref": "paper", "text": name}
+        labels.append({**label, "xanchor": "center", "yanchor": "bottom", "showarrow": False})
+    figure = style(go.Figure(traces, {**layout, "annotations": labels}), height=125)
+    return figure.update_layout(margin={"l": 0, "r": 0, "t": 24, "b": 0})
+
+
+def _region_traces(plane: Plane, winners: NDArray[Any], *, showlegend: bool) -> list[Any]:
+    """One filled trace for each class. A heatmap could not be hatched, and colour is not enough."""
+    traces = []
+    for index, label in enumerate(plane.classes):
+        look = _look(index)
+        x, y = _rectangles(plane, winners == index)
+        pattern = {"shape": look.hatch, "fgcolor": look.fill(0.45), "bgcolor": look.fill(0.2)}
+        trace = {"name": f"Says {plain(label)}", "x": x, "y": y, "mode": "none", "fill": "toself"}
+        trace |= {"fillcolor": look.fill(0.2), "fillpattern": {**pattern, "solidity": 0.12}}
+        traces.append({**trace, "hoverinfo": "skip", "showlegend": showlegend})
+    return traces
+
+
+def _rectangles(plane: Plane, inside: NDArray[np.bool_]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The corners of every unbroken run of cells along a line, with a gap after each run."""
+    lines, columns = np.nonzero(np.diff(inside, prepend=False, append=False, axis=1))
+    left, right = plane.x_edges[columns[::2]], plane.x_edges[columns[1::2]]
+    bottom, top = plane.y_edges[lines[::2]], plane.y_edges[lines[::2] + 1]
+    gap = np.full(len(left), np.nan)
+    x, y = np.c_[left, right, right, left, gap], np.c_[bottom, bottom, top, top, gap]
+    return x.ravel().astype(np.float32), y.ravel().astype(np.float32)
+
+
+def _look(index: int) -> Look:
+    return replace(series(index), hatch=_HATCHES[index % len(_HATCHES)])
+
+
+def _axis(edges: NDArray[np.float64]) -> dict[str, Any]:
+    return {"range": [edges[0], edges[-1]], "visible": False, "fixedrange": True}

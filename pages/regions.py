@@ -1,0 +1,110 @@
+"""Where one member, the whole pool and the pruned ensemble draw their borders, on a plane."""
+
+import numpy as np
+import streamlit as st
+
+from ensprune.dashboard import shell, sidebar, url, work
+from ensprune.dashboard.charts import chart
+from ensprune.dashboard.methods import Choice, method_labels, run_method
+from ensprune.dashboard.provenance import show_source
+from ensprune.dashboard.remarks import show_nothing_to_find, why_nothing_to_find
+from ensprune.dashboard.subset_panel import counted
+from ensprune.dashboard.text import escape, say
+from ensprune.dashboard.verdict_panel import show_verdict
+from ensprune.figures.regions import Plane, members_figure, regions_figure, survey
+from ensprune.pools.trial import Trial
+from ensprune.pruners import get_pruner
+from ensprune.votes import MAX_MEMBERS
+
+TOYS = {"moons": "Moons", "spirals": "Spirals"}
+N_SMALL = 4
+
+
+def pick_toy() -> str:
+    """The sidebar's dataset if it is a toy, or else the first toy. A click moves the sidebar."""
+
+    def carry() -> None:
+        st.session_state["dataset"] = st.session_state["toy"]
+
+    dataset = sidebar.current_settings().dataset
+    toy = st.session_state["toy"] = dataset if dataset in TOYS else next(iter(TOYS))
+    st.segmented_control(
+        "Dataset", list(TOYS), format_func=TOYS.get, key="toy", on_change=carry, required=True
+    )
+    return toy
+
+
+def pick_pruning(trial: Trial) -> Choice:
+    name = url.choice("Method", method_labels(), key="method", width=220)
+    size = None
+    if "size" in get_pruner(name).get_params():
+        size = st.number_input(
+            "Members to keep",
+            1,
+            MAX_MEMBERS,
+            None,
+            key="size",
+            placeholder="its default",
+            width=140,
+            bind="query-params",
+        )
+    return run_method(trial, name, size=size and min(size, trial.selection.n_members))
+
+
+def show_members(plane: Plane, names: list[str], kept: list[int]) -> None:
+    groups = {"kept": kept, "dropped": sorted(set(range(len(names))) - set(kept))}
+    for column, (fate, members) in zip(st.columns(2, gap="medium"), groups.items(), strict=True):
+        if members:
+            shown = f"The first {N_SMALL} of the " * (len(members) > N_SMALL)
+            with column:
+                chart(
+                    members_figure(plane, members, names, N_SMALL),
+                    key=fate,
+                    caption=f"{shown}{counted(len(members), f'{fate} member')}.",
+                )
+
+
+shell.require_shell()
+say(
+    "With two attributes, a classifier is a map. Each **member** draws its own borders, and the "
+    "**vote** smooths their quirks away. Does **pruning** keep the map?"
+)
+dataset, kind, pool_size, seed = sidebar.current_settings()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    toy = pick_toy()
+    trial = work.shared_trial(toy, kind, pool_size, seed)
+    names = trial.selection.member_names
+    choice = pick_pruning(trial)
+    kept, weights = choice.members.tolist(), choice.result.weights
+    member = st.number_input(
+        "Member", 0, pool_size - 1, key="member", bind="query-params", width=130
+    )
+    rows = url.choice("Points", {"test": "Test", "selection": "Selection"}, key="rows", width=125)
+
+plane, votes = work.long_work("Mapping the plane")(survey)(trial), getattr(trial, rows)
+whole = plane.winners(None)
+panels = {
+    "alone": (f"{names[member]}, {'kept' if member in kept else 'dropped'}", [member], None),
+    "whole": (f"The whole pool of {pool_size:,}", None, None),
+    "pruned": (f"Pruned to {len(kept):,}", kept, weights),
+}
+for column, (key, (title, members, shares)) in zip(st.columns(3), panels.items(), strict=True):
+    n_wrong = np.count_nonzero(votes.vote(members, shares) != votes.truth)
+    caption = f"Wrong on {n_wrong} of {votes.n_rows} {rows} rows."
+    if members is not None:
+        unlike = np.mean(plane.winners(members, shares) != whole)
+        caption += f" Unlike the pool on {unlike:.1%} of the map."
+    with column.container(gap="xsmall"):
+        st.markdown(f"**{escape(title)}**")
+        chart(regions_figure(plane, votes, members, shares), key=f"{key}_regions", caption=caption)
+
+show_members(plane, names, kept)
+st.markdown(f"{escape(choice.pruner.label)} chose from {choice.scope}.")
+show_verdict(trial, kept, weights, name=choice.pruner.label)
+show_nothing_to_find(why_nothing_to_find(trial.selection))
+show_source(choice.pruner)
+if toy != dataset or sidebar.current_upload():
+    st.caption(
+        f"Only two attributes can be drawn, so this page shows the synthetic {toy} in place of the "
+        "sidebar's data. The pool, its size and the seed are the sidebar's."
+    )
