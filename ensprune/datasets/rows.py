@@ -58,7 +58,8 @@ def text_rows(file: File, encoding: str | None) -> Rows:
         raise ValueError(f"{file.name} is JSON, XML or HTML. Save the table as CSV or Parquet.")
     is_arff = opening.startswith("@relation")
     lines = chain(head, lines)
-    names, categories = None, set()
+    names: list[str] | None = None
+    categories: set[int] = set()
     if is_arff:
         names, categories = _read_arff_header(file.name, lines)
         lines = (line for line in lines if not line[1].lstrip().startswith("%"))
@@ -171,7 +172,7 @@ def _first_lines(lines: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
 def _read_arff_header(name: str, lines: Iterable[tuple[int, str]]) -> tuple[list[str], set[int]]:
     """The columns' names, and the positions of those declared as nominal."""
     names: list[str] = []
-    categories = set()
+    categories: set[int] = set()
     for _, line in lines:
         if line.strip().lower().startswith("@data"):
             return names, categories

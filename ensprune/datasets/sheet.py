@@ -14,14 +14,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ensprune.datasets import limits
+from ensprune.datasets.body import Body, name_lines
 from ensprune.datasets.files import File, Source, check_size, open_file
 from ensprune.datasets.layout import find_layout
 from ensprune.datasets.rows import Row, Rows, text_rows, workbook_rows
-from ensprune.datasets.values import count, quote, tidy
+from ensprune.datasets.values import quote, tidy
 
 _HEAD_ROWS = 200
 _CHUNK_CELLS = 1_000_000
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+_CHUNK_CHARACTERS = 30_000_000
 _UNNAMED = re.compile(r"(Unnamed: \d+|__index_level_\d+__)?")
 
 
@@ -118,7 +119,7 @@ def _read_rows(
         position, start = find_layout([cells for _, cells in head], target, header)
         names = None if position is None else head[position][1]
         if skipped := [line for index, (line, _) in enumerate(head[:start]) if index != position]:
-            notes.append(f"Skipped as titles or units: {_lines(skipped)}.")
+            notes.append(f"Skipped as titles or units: {name_lines(skipped)}.")
     width = Counter(len(cells) for _, cells in head[start:]).most_common(1)[0][0]
     if names and (names[0].startswith("# ") or (names[0] == "#" and len(names) > width)):
         names = names[1:] if names[0] == "#" else [names[0][2:], *names[1:]]  # NumPy's header
@@ -136,7 +137,7 @@ def _read_rows(
         )
     limits.check_shape(name, source.n_lines - 1, width, max_cells)
 
-    body = _Body(name, width, names, ragged=not source.separator)
+    body = Body(name, width, names, ragged=not source.separator)
     chunks, lines = _encode(name, body.rows(chain(head[start:], rows)), width, max_cells)
     _check_has_rows(name, len(lines))
     titles = [tidy(title) for title in names or [""] * width]
@@ -169,54 +170,6 @@ def _has_row_names(rows: list[Row]) -> bool:
     )
 
 
-class _Body:
-    """Makes the rows below the header equally wide, and takes out those that are not data."""
-
-    def __init__(self, name: str, width: int, header: list[str] | None, *, ragged: bool) -> None:
-        self._name, self._width, self._header, self._ragged = name, width, header, ragged
-        self._skipped: list[int] = []
-        self._short: list[int] = []
-
-    def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
-        totals: list[Row] = []  # they are totals only if no data follows
-        words: set[str] = set()  # and only if "average", say, is not a value of the column
-        for line, cells in rows:
-            if cells == self._header or self._is_remark(cells):
-                self._skipped.append(line)
-                continue
-            row = line, cells if len(cells) == self._width else self._fit(line, cells)
-            if _TOTAL.fullmatch(cells[0].strip()) and cells[0] not in words:
-                words.add(cells[0])
-                totals.append(row)
-            else:
-                yield from totals
-                totals.clear()
-                yield row
-        self._skipped += [line for line, _ in totals]
-
-    def notes(self) -> Iterator[str]:
-        if self._skipped:
-            yield f"Skipped as remarks, totals or repeated headers: {_lines(self._skipped)}."
-        if self._short:
-            yield f"Too few values, so the last ones count as missing: {_lines(self._short)}."
-
-    def _is_remark(self, cells: list[str]) -> bool:
-        if len(cells) < self._width and cells[0].startswith("#"):
-            return True
-        return (self._width > 2 or len(cells) == 1) and not any(islice(cells, 1, None))
-
-    def _fit(self, line: int, cells: list[str]) -> list[str]:
-        if any(map(str.strip, cells[self._width :])):
-            raise ValueError(
-                f"Line {line} of {self._name} has {len(cells)} values, but the table has "
-                f"{self._width} columns. Put quotes round any value that holds the separator."
-            )
-        lacks_named = self._header is None or any(self._header[len(cells) :])
-        if len(cells) < self._width and lacks_named and not self._ragged:
-            self._short.append(line)
-        return cells[: self._width] + [""] * (self._width - len(cells))
-
-
 def _encode(
     name: str, rows: Iterator[Row], width: int, max_cells: int
 ) -> tuple[list[list[pa.DictionaryArray]], NDArray[np.integer]]:
@@ -226,9 +179,13 @@ def _encode(
     held = 0
     while True:
         flat: list[str] = []
+        length = 0
         for line, cells in islice(rows, min(max(300, _CHUNK_CELLS // width), 20_000)):
             lines.append(line)
             flat += cells
+            length += len("".join(cells))
+            if length > _CHUNK_CHARACTERS:
+                break
         if not flat:
             return chunks, np.array(lines)
         limits.check_shape(name, len(lines), width, max_cells)
@@ -306,9 +263,3 @@ def _check_has_rows(name: str, n_rows: int) -> None:
 def _check_held(name: str, n_bytes: int) -> None:
     unit, fix = "MB of different values", "Leave out probabilities and long texts."
     limits.check_limit(name, n_bytes / limits.MB, limits.MAX_HELD_MB, unit, fix)
-
-
-def _lines(numbers: list[int]) -> str:
-    if len(numbers) > 4:
-        return f"{count(len(numbers), 'line')}, the first being {min(numbers)}"
-    return f"line{'s' if len(numbers) > 1 else ''} {quote(sorted(numbers))}"

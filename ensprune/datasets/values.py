@@ -95,7 +95,7 @@ def decimal_marks(texts: pa.Array) -> tuple[int, int, NDArray[np.bool_]]:
 
 def quote(values: Iterable[Any], most: int = 4) -> str:
     """A few values for a message."""
-    shown = []
+    shown: list[str] = []
     for value in values:
         if len(shown) == most:
             return ", ".join([*shown, "…"])

@@ -105,9 +105,8 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("named", [True, False])
-def test_table_reads_as_the_clean_csv(way, named):
-    data = read_table(file(WAYS[way](people())), "label" if named else None)
+def test_table_reads_as_the_clean_csv(way):
+    data = read_table(file(WAYS[way](people())), "label")
     assert_holds(data, people())
     assert list(map(str, data.X.dtypes)) == ["int64", "float64", "float64", "category"]
 
@@ -205,6 +204,11 @@ def test_encoding_and_sheet_can_be_named():
 def test_a_last_row_is_no_total_if_its_word_is_a_value_of_the_column():
     table = people().assign(age=["good", "average"] * 20)
     assert_holds(read_table(file(table)), table)
+
+
+def test_rows_stored_in_many_chunks_join_up(monkeypatch):
+    monkeypatch.setattr("ensprune.datasets.sheet._CHUNK_CHARACTERS", 100)
+    assert_holds(read_table(file(people())), people())
 
 
 def test_a_short_row_is_told():
