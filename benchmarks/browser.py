@@ -1,0 +1,94 @@
+"""What a visitor waits for, measured in Chromium: `python -m benchmarks.browser`."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import Any
+
+from benchmarks.harness import Row, duration, print_table
+from benchmarks.serving import open_chromium, serve, settle
+
+NEW_DATASETS = ("heart", "german", "vehicle", "sonar", "wdbc")
+
+_FRAMES_IN_THREE_SECONDS = """player => new Promise(done => {
+    const start = performance.now(), first = +player.dataset.iteration;
+    let frames = 0;
+    const tick = now => now - start < 3000
+        ? (frames++, requestAnimationFrame(tick))
+        : done([frames / 3, (player.dataset.iteration - first) / 3]);
+    requestAnimationFrame(tick);
+})"""
+_RESULT_TABLE = "document.querySelector('table')?.innerText"
+
+
+def waited(work: str, seconds: list[float], limit: float) -> Row:
+    measured = duration(median(seconds))
+    if len(seconds) > 1:
+        measured = f"median {measured}, longest {duration(max(seconds))}"
+    return Row(work, measured, "", f"{limit:g} s", median(seconds) <= limit)
+
+
+def until_changed(page: Any, expression: str, act: Callable[[], None]) -> float:
+    """The seconds from an action until that part of the page is new and the run is over."""
+    before, start = page.evaluate(expression), time.perf_counter()
+    act()
+    page.wait_for_function(f"before => ![before, undefined].includes({expression})", arg=before)
+    settle(page)
+    return time.perf_counter() - start
+
+
+def first_result(browser: Any, environment: dict[str, str]) -> float:
+    """From starting the server to the table of the pruned ensemble's accuracies."""
+    with browser.new_context() as context:
+        page, start = context.new_page(), time.perf_counter()
+        with serve(environment=environment) as server:
+            page.goto(server.address, wait_until="commit")
+            page.wait_for_function(_RESULT_TABLE, timeout=120_000)
+            return time.perf_counter() - start
+
+
+def new_datasets(page: Any, address: str) -> Iterator[float]:
+    page.goto(address)
+    for name in NEW_DATASETS:
+        settle(page).get_by_role("combobox", name="Dataset").fill(name)
+        option = page.get_by_role("option", name=name, exact=True)
+        option.wait_for()
+        yield until_changed(page, _RESULT_TABLE, option.click)
+
+
+def lattice_steps(page: Any, address: str) -> Iterator[float]:
+    page.goto(f"{address}/lattice")
+    settle(page).locator(".js-plotly-plot").first.wait_for()
+    drawn = "document.querySelector('.st-key-lattice .js-plotly-plot')?.innerHTML.length"
+    for _ in range(12):
+        time.sleep(0.5)
+        yield until_changed(page, drawn, lambda: page.keyboard.press("ArrowRight"))
+
+
+def frame_rate(page: Any, address: str) -> Row:
+    page.goto(f"{address}/swarm")
+    settle(page).locator(".tank").scroll_into_view_if_needed()
+    page.get_by_label("Speed").select_option("60")
+    time.sleep(1)
+    frames, iterations = page.locator(".player.playing").evaluate(_FRAMES_IN_THREE_SECONDS)
+    measured = f"{frames:.0f} frames and {iterations:.0f} iterations a second"
+    return Row("The swarm at full speed", measured, "", "50 frames", frames >= 50)
+
+
+def measure() -> Iterator[Row]:
+    with open_chromium() as browser, tempfile.TemporaryDirectory() as kernels:
+        environment = {"NUMBA_CACHE_DIR": kernels}
+        cold, *warm = (first_result(browser, environment) for _ in range(4))
+        yield waited("First result, very first start", [cold], 15)
+        yield waited("First result, later starts", warm, 4)
+        with serve() as server:
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.set_default_timeout(120_000)
+            yield waited("A new dataset", list(new_datasets(page, server.address)), 2)
+            yield waited("A lattice step", list(lattice_steps(page, server.address)), 0.4)
+            yield frame_rate(page, server.address)
+
+
+if __name__ == "__main__":
+    print_table(measure())
