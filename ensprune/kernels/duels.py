@@ -25,6 +25,9 @@ MAX_BYTES = 2**30
 N_TABLES = 4
 MAX_TABLE_MEMBERS = 32
 
+# Needs that no two further members can change. Lanes without a duel have them.
+WON, LOST = -2, 3
+
 
 @dataclass(frozen=True, eq=False)
 class Duels:
@@ -56,8 +59,8 @@ class Duels:
         sides = np.full((2, n_blocks * LANES), -1, dtype=np.int32)
         sides[0, duel], sides[1, duel] = truth[rows][place], rival
         need = aligned_zeros(n_blocks * LANES)
-        need[:] = sides[1] < sides[0]
-        need[len(need) - (-len(rows) % LANES) :] = 1
+        need[:] = np.where(sides[0] < 0, WON, sides[1] < sides[0])
+        need[len(need) - (-len(rows) % LANES) :] = LOST
         closes = np.zeros(n_blocks, dtype=np.uint64)
         closes[group_ends - 1] = ALL
         margins = aligned_zeros(len(codes), len(need))

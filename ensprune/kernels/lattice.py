@@ -9,6 +9,7 @@ import numpy as np
 
 from ensprune.kernels._jit import inlined, kernel
 from ensprune.kernels.lanes import leading_zeros, popcount
+from ensprune.kernels.narrowing import open_duels
 from ensprune.kernels.scoring import FIRST_BIT, count_in, rows_won, rows_won_by_word
 
 
@@ -72,7 +73,7 @@ def children_of_parents(
     n_members, n_words = len(is_pair), parents.shape[1]
     members, partners = np.empty(n_members, np.int64), np.empty(n_members, np.int64)
     nobody, is_free = np.zeros(n_words, np.uint64), np.empty(n_members, np.bool_)
-    total, after_parent, after_first = np.empty(len(need), np.int32), need.copy(), need.copy()
+    after_parent, after_first = np.empty(len(need), np.int32), np.empty_like(need)
     n_written = 0
     for index in range(start, stop):
         is_open = is_pair.copy()
@@ -80,13 +81,13 @@ def children_of_parents(
         for member in range(n_members):
             is_free[member] = True
         for duel in range(len(need)):
-            total[duel] = need[duel]
+            after_parent[duel] = need[duel]
         for place in range(_list_members(parents[index], nobody, members)):
             is_free[members[place]] = False
+            margin = margins[members[place]]
             for duel in range(len(need)):
-                total[duel] -= margins[members[place], duel]
-        for duel in range(len(need)):
-            after_parent[duel] = min(max(total[duel], -3), 3)  # a pair moves it by 2 at most
+                after_parent[duel] -= margin[duel]
+        open_margins, open_need, open_closes, n_won = open_duels(margins, after_parent, closes)
 
         for i in range(n_members):
             n_partners = 0
@@ -95,10 +96,10 @@ def children_of_parents(
                 n_partners += is_open[i, j] & is_free[j]
             n_partners = min(n_partners, limit)
             limit -= n_partners
-            count_in(after_parent, margins, i, after_first)
+            count_in(open_need, open_margins, i, after_first)
             for place in range(n_partners):
                 j = partners[place]
-                right = n_sure + rows_won(margins, j, after_first, closes)
+                right = n_sure + n_won + rows_won(open_margins, j, after_first, open_closes)
                 histogram[right] += 1
                 if right >= floor:
                     for word in range(n_words):
