@@ -46,7 +46,7 @@ def show_pair_equation(votes: Votes, measure: str, first: int, second: int) -> N
         letters = letters.replace(f"<{letter}>", letter)
         numbers = numbers.replace(f"<{letter}>", str(count))
     letters, numbers = letters.replace("<.>", ""), numbers.replace("<.>", r" \cdot ")
-    _aligned(f"{symbol} &= {letters}", f"&= {numbers}", f"&= {value:.3f}")
+    show_lines(f"{symbol} &= {letters}", f"&= {numbers}", f"&= {value:.3f}")
     always_or_never_right = min(a + b, c + d, a + c, b + d) == 0
     if always_or_never_right and measure in ("q", "correlation", "kappa"):
         st.caption("Where this is 0/0, it counts as 1 for identical members and 0 for others.")
@@ -55,7 +55,7 @@ def show_pair_equation(votes: Votes, measure: str, first: int, second: int) -> N
 def show_identity(terms: GoodBad, n_votes: int) -> None:
     """The ADP paper's Eq. 3, in whole votes, since rounded shares would not always add up."""
     wrong, good, bad = (round(n_votes * term) for term in (terms.mean_error, terms.good, terms.bad))
-    _aligned(
+    show_lines(
         r"E &= \bar e - G + B",
         rf"&= \frac{{{wrong} - {good} + {bad}}}{{{n_votes}\text{{ votes}}}}"
         rf" = {100 * terms.error:.1f}\%",
@@ -68,5 +68,6 @@ def show_score(parts: Sequence[int], n_rows: int) -> None:
     st.latex(rf"\frac{{{top}}}{{{n_rows}\text{{ rows}}}} = {100 * sum(parts) / n_rows:.1f}\%")
 
 
-def _aligned(*lines: str) -> None:
+def show_lines(*lines: str) -> None:
+    """Lines of LaTeX, aligned at their ampersands. One long line would not fit a phone."""
     st.latex(r"\begin{aligned}" + r" \\[8pt] ".join(lines) + r"\end{aligned}")

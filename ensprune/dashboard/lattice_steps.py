@@ -155,7 +155,8 @@ def _tell_fate(climb: Climb, members: Subset, votes: Votes) -> str:
     if fate != "skipped":
         cut = climb.levels[size].cut_hits / votes.n_rows
         side = "above" if fate == "kept" else "below"
-        return f"It ranked {side} the cut at {cut:.1%}, where equals go by their members' order."
+        tie = " Equals are ranked by their members' order." * (votes.accuracy(members) == cut)
+        return f"It ranked {side} the cut at {cut:.1%}.{tie}"
     if size % 2 == 0:
         return "ADP never built it: it builds only odd sizes."
     if size > climb.last.size:

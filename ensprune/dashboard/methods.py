@@ -55,8 +55,9 @@ def method_labels() -> dict[str, str]:
 
 
 def page_budget(votes: Votes) -> int:
-    """The most subsets that a search may score unasked."""
-    return _BUDGET_IN_ROWS // (votes.n_rows * min(max(votes.n_classes - 1, 1), 3))
+    """The most subsets that a search may score unasked, as a round number."""
+    budget = _BUDGET_IN_ROWS // (votes.n_rows * min(max(votes.n_classes - 1, 1), 3))
+    return round(budget, 1 - len(str(budget)))
 
 
 def run_method(

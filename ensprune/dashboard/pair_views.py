@@ -5,7 +5,7 @@ import streamlit as st
 
 from ensprune.dashboard import url, work
 from ensprune.dashboard.charts import chart
-from ensprune.dashboard.equations import show_pair_equation
+from ensprune.dashboard.equations import show_lines, show_pair_equation
 from ensprune.dashboard.measures import explain_measure, pick_measure
 from ensprune.dashboard.methods import method_labels, run_method
 from ensprune.dashboard.sidebar import current_settings
@@ -107,10 +107,10 @@ def show_pair_sets(trial: Trial) -> None:
     size, (pool, *_) = next(iter(draws.items()))
     better, worse = (size + 1) // 2, size // 2
     st.markdown(f"The sets' sizes for {size} members, in halves of {better} and {worse} (Eq. 1):")
-    st.latex(
-        rf"|A| = \tbinom{{{better}}}{{2}} = {pool.sizes[0]} \quad "
-        rf"|B| = \tbinom{{{worse}}}{{2}} = {pool.sizes[1]} \quad "
-        rf"|C| = {better} \cdot {worse} = {pool.sizes[2]}"
+    show_lines(
+        rf"|A| &= \tbinom{{{better}}}{{2}} = {pool.sizes[0]}",
+        rf"|B| &= \tbinom{{{worse}}}{{2}} = {pool.sizes[1]}",
+        rf"|C| &= {better} \cdot {worse} = {pool.sizes[2]}",
     )
 
 

@@ -32,13 +32,13 @@ def name_members(votes: Votes, members: ArrayLike, weights: ArrayLike | None = N
 def show_arithmetic(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> None:
     """The selection rows by their votes for the true class, and the accuracy that follows."""
     right = rows_by_support(votes, members, weights)["right"]
+    show_score(right[right > 0].tolist(), votes.n_rows)
     chart(
         support_figure(votes, members, weights),
         key="support",
         caption=f"The true class wins the vote on {right.sum():,} of the {votes.n_rows:,} "
         "selection rows. A tie goes to the first class.",
     )
-    show_score(right[right > 0].tolist(), votes.n_rows)
 
 
 def new_click(chart_key: str) -> str | None:

@@ -70,7 +70,7 @@ def explorer_figure(
     if len(frontier):
         mode = "lines+markers" if "size" in axes else "markers"
         marker, line = OPTIMUM.marker(size=7), OPTIMUM.line(width=1, dash="solid")
-        add("Exact frontier", frontier, mode=mode, line=line, marker=marker, opacity=0.65)
+        add("Exact frontier", frontier, mode=mode, line=line, marker=marker, opacity=0.85)
     if len(points):
         ring = DROPPED.marker(size=23, color=WHOLE_POOL.color, line={"width": 1.5})
         add("Pareto front", points[points["pareto"]], marker=ring)

@@ -16,7 +16,7 @@ def terms_figure(
     The vote's error is drawn in `look`. Each point's `customdata` is its stage, as text.
     """
     labels = [str(stage) for stage in stages]
-    figure = new_figure(x_title, "Share", height=380)
+    figure = new_figure(x_title, "Share", height=340)
     for name, term, style in (
         ("Members' error ē", "mean_error", WHOLE_POOL),
         ("Vote's error E", "error", look),
@@ -44,7 +44,7 @@ def terms_figure(
 def identity_figure(terms: GoodBad, look: Look) -> go.Figure:
     """From the members' mean error, down by G and up by B, to the vote's error."""
     trough = terms.mean_error - terms.good
-    figure = new_figure("", "Error", height=270)
+    figure = new_figure("", "Error", height=220)
     for name, height, base, style in (
         ("ē", terms.mean_error, 0, WHOLE_POOL),
         ("− G", terms.good, trough, GOOD),

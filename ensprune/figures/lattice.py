@@ -48,7 +48,7 @@ def lattice_figure(
     labelled = n_members <= MAX_LABELLED
     places, heights = _place(nodes, ranked=not labelled)
     dot = 27 if labelled else {6: 13, 7: 12, 8: 11, 9: 9, 10: 8}.get(n_members, 6.5)
-    figure = new_figure("", "Members in the subset", height=450)
+    figure = new_figure("", "Members in the subset", height=440)
     if labelled:
         _add_edges(figure, places)
 
@@ -71,19 +71,30 @@ def lattice_figure(
             trace.update(
                 mode="markers+text",
                 marker=faint,
-                texttemplate=["".join(map(str, members)) for members in group],
+                texttemplate=["".join(map(str, s)) if len(s) < n_members else "all" for s in group],
                 textfont={"size": 12, **({"color": "white"} if fate == "kept" else {})},
             )
         figure.add_trace(trace)
     _add_marks(figure, places, texts, path, optimum, chosen, dot)
     if labelled and optimum:  # above its node: around it, the star would cross the labels
-        star = {"y": [places[optimum][1] + 0.72], "marker": {"symbol": OPTIMUM.symbol, "size": 15}}
-        figure.update_traces(star, {"name": "Optimum"})
+        star = OPTIMUM.marker(size=16, line={"width": 0})
+        figure.update_traces(
+            {"y": [places[optimum][1] + 0.72], "marker": star}, {"name": "Optimum"}
+        )
     figure.update_xaxes(visible=False, fixedrange=True)
     figure.update_yaxes(tickvals=heights, ticktext=np.arange(1, n_members + 1), showgrid=False)
     margin = 1.1 if labelled else 0.04 * heights[-1] + 0.5
     figure.update_yaxes(fixedrange=True, range=[-margin, heights[-1] + margin])
-    return figure.update_layout(legend_itemsizing="constant")
+    # Fixed margins keep the dots still from step to step, and spare Plotly drawing them twice.
+    return figure.update_layout(
+        margin={"l": 48, "r": 0, "t": 62, "b": 0, "autoexpand": False},
+        yaxis={"automargin": False, "title": {"standoff": 4}},
+        xaxis={"automargin": False},
+        legend={"itemsizing": "constant", "y": 1, "font": {"size": 13}},
+        clickmode="event+select",  # as a page would set them, at the cost of another drawing
+        hovermode="closest",
+        dragmode="pan",
+    )
 
 
 def levels_figure(
@@ -178,9 +189,10 @@ def _place(nodes: Sequence[Node], *, ranked: bool) -> tuple[Places, list[float]]
             block.sort(key=lambda node: (rank[node.fate], -node.hits))
         lines = math.ceil(len(block) / most_columns)
         columns = math.ceil(len(block) / lines)
+        gap = 1 if ranked or columns == widest else 1.5  # room for the longer labels
         for index, node in enumerate(block):
             column, line = divmod(index, lines)
-            places[node.members] = column - (columns - 1) / 2, floor + lines - 1 - line
+            places[node.members] = (column - (columns - 1) / 2) * gap, floor + lines - 1 - line
         heights.append(floor + (lines - 1) / 2)
         floor += lines + 1
     return places, heights

@@ -24,7 +24,7 @@ def subsets(trace):
 
 def test_stepping_reveals_the_levels_of_the_obvious_search():
     votes = first(9).selection
-    (_, answer), levels = adp(votes)
+    answer, levels = adp(votes)
     app = open_page("lattice", **LINK, lattice_size=9)
     traces = plotted(app, "lattice")
     assert sum(len(traces[name]["x"]) for name in ("Kept", "Cut", "Not built")) == 2**9 - 1
@@ -51,7 +51,7 @@ def test_stepping_reveals_the_levels_of_the_obvious_search():
             assert [sum(bars["y"]) for bars in plotted(app, "pairs").values()] == [18, 18]
     assert "ends the climb" in page_text(app)
     healthy(app.button("back").click().run())
-    assert app.query_params["level"] in (str(2 * len(levels) - 3), [str(2 * len(levels) - 3)])
+    assert app.query_params["level"] == [str(2 * len(levels) - 3)]
 
 
 def test_a_large_lattice_shows_each_levels_leader():
@@ -80,7 +80,7 @@ def test_a_clicked_node_shows_its_members_and_its_score_until_the_next_step():
 
 
 @pytest.mark.parametrize(
-    ("seed", "size", "reason"), [(9, 7, "The **stop rule**"), (5, 5, "Level 1 kept")]
+    ("seed", "size", "reason"), [(9, 7, "The **stop rule**"), (5, 5, "Level 3 kept")]
 )
 def test_a_miss_is_explained(seed, size, reason):
     votes = first(size, seed).selection
