@@ -10,6 +10,7 @@ from ensprune.dashboard.jobs import Cancelled
 from ensprune.dashboard.measures import explain_measure
 from ensprune.dashboard.methods import N_SURVIVORS, method_labels, page_budget, run_method
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
+from ensprune.dashboard.selections import moving_default, new_click
 from ensprune.dashboard.subset_map import (
     ROWS,
     Point,
@@ -19,7 +20,6 @@ from ensprune.dashboard.subset_map import (
     show_point,
     show_table,
 )
-from ensprune.dashboard.subset_panel import new_click
 from ensprune.dashboard.text import escape, say
 from ensprune.diversity import MEASURES, rank_members
 from ensprune.diversity.tradeoff import QUANTITIES
@@ -123,6 +123,7 @@ if not points and not frontier:
     st.stop()
 
 everything = points | frontier
+moving_default("point", next(iter(everything)))
 for rows in ROWS:
     if (clicked := new_click(f"map_{rows}")) in everything:
         st.session_state["point"] = clicked

@@ -11,7 +11,8 @@ from ensprune.dashboard.charts import chart
 from ensprune.dashboard.equations import show_identity
 from ensprune.dashboard.methods import describe_scope
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
-from ensprune.dashboard.subset_panel import counted, name_members, new_click
+from ensprune.dashboard.selections import moving_default, new_click
+from ensprune.dashboard.subset_panel import counted, name_members
 from ensprune.dashboard.text import say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.diversity import GoodBad, good_bad
@@ -85,11 +86,12 @@ else:
     scope = describe_scope(SBAFDEP.keep, n_members)
 labels[answer] += " (answer)"
 
+default = moving_default(f"{view}_stage", str(answer))
 if clicked := new_click("terms"):
     st.session_state[f"{view}_stage"] = clicked
 with controls:
     options = {str(stage): label for stage, label in labels.items()}
-    stage = int(url.choice("Subset", options, key=f"{view}_stage", default=str(answer), width=220))
+    stage = int(url.choice("Subset", options, key=f"{view}_stage", default=default, width=220))
     rows = url.choice("Rows", {"selection": "Selection", "test": "Test"}, key="rows", width=130)
 votes, look = (trial.selection, SELECTION) if rows == "selection" else (trial.test, TEST)
 terms = {stage: good_bad(votes, members) for stage, members in subsets.items()}

@@ -8,7 +8,7 @@ from ensprune.dashboard.charts import chart
 from ensprune.dashboard.methods import N_SURVIVORS
 from ensprune.dashboard.provenance import show_source
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
-from ensprune.dashboard.subset_panel import new_click
+from ensprune.dashboard.selections import new_click
 from ensprune.dashboard.takeaway import show_takeaway
 from ensprune.dashboard.text import say
 from ensprune.dashboard.verdict_panel import show_verdict

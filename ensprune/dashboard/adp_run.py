@@ -5,6 +5,7 @@ from collections.abc import Generator
 import streamlit as st
 
 from ensprune.dashboard import work
+from ensprune.dashboard.selections import moving_default
 from ensprune.dashboard.sidebar import MAX_POOL_SIZE
 from ensprune.pools.trial import Trial
 from ensprune.pruners.adp import ADP, Level
@@ -21,7 +22,7 @@ def pick_lattice(trial: Trial) -> Trial:
         "Lattice size",
         min(MIN_LATTICE_SIZE, most),
         most,
-        min(DEFAULT_LATTICE_SIZE, most),
+        moving_default("lattice_size", min(DEFAULT_LATTICE_SIZE, most)),
         step=2,
         key="lattice_size",
         help="ADP gets this many members, the first of the pool. Each one doubles the lattice.",

@@ -1,7 +1,6 @@
 """One subset on a page: who is in it, and how its score comes about."""
 
 import numpy as np
-import streamlit as st
 from numpy.typing import ArrayLike
 
 from ensprune.dashboard.charts import chart
@@ -39,14 +38,3 @@ def show_arithmetic(votes: Votes, members: ArrayLike, weights: ArrayLike | None 
         caption=f"The true class wins the vote on {right.sum():,} of the {votes.n_rows:,} "
         "selection rows. A tie goes to the first class.",
     )
-
-
-def new_click(chart_key: str) -> str | None:
-    """The `customdata` of a point just clicked, known before its chart is drawn again."""
-    event = st.session_state.get(chart_key)
-    points = event["selection"]["points"] if event else []
-    data = points[0].get("customdata") if points else None
-    seen_key = f"_{chart_key}_click"
-    is_new = data != st.session_state.get(seen_key)
-    st.session_state[seen_key] = data
-    return data if is_new else None

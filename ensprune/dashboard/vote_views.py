@@ -10,6 +10,7 @@ from ensprune.dashboard import work
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.measures import explain_measure, pick_measure
 from ensprune.dashboard.methods import N_SURVIVORS
+from ensprune.dashboard.selections import moving_default
 from ensprune.dashboard.sidebar import current_settings
 from ensprune.dashboard.subset_panel import counted
 from ensprune.dashboard.text import say
@@ -57,7 +58,7 @@ def show_subsets(trial: Trial) -> None:
     )
     with st.container(horizontal=True):
         measure = pick_measure(MEASURES, "q")
-        default = min(9, max(2, n_members // 2))
+        default = moving_default("subset_size", min(9, max(2, n_members // 2)))
         size = st.number_input(
             "Members in a subset", 2, n_members, default, key="subset_size", bind="query-params",
             width=170,

@@ -59,6 +59,8 @@ def test_the_front_is_chosen_on_selection_rows_for_any_axes(trial):
 
 def test_picking_and_clicking_change_the_subset_on_show(trial):
     app = open_page("explorer", **LINK)
+    healthy(app.multiselect("methods_picker").set_value(["random", "sbafdep", "adp"]).run())
+    assert app.subheader[0].value == "Random subset"  # the first, as a link without a point gives
     healthy(app.multiselect("members_picker").set_value(["2", "9"]).run())
     assert app.subheader[0].value == "By hand"
     assert points(app, "test")["by-hand"] == (2, trial.test.accuracy([2, 9]))

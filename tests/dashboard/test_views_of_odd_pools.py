@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from tests.dashboard.driving import charts, open_page, page_text
+from tests.dashboard.driving import charts, healthy, open_page, page_text
 from tests.dashboard.tables import uploaded
 
 VIEWS = [
@@ -35,3 +35,19 @@ def test_two_perfect_members_leave_nothing_to_find(stem, query):
     assert charts(app)
     assert "little to find" in page_text(app)
     assert "nan" not in page_text(app).split()
+
+
+@pytest.mark.parametrize(
+    ("stem", "key", "query"),
+    [
+        ("lattice", "lattice_size", {}),
+        ("good_bad", "swarm_stage", {"view": "swarm"}),
+        ("diversity", "subset_size", {"view": "subsets"}),
+    ],
+)
+def test_an_untouched_control_shows_what_a_fresh_link_would(stem, key, query):
+    app = open_page(stem, pool_size=6, **query)
+    before = app.session_state[key]
+    healthy(app.number_input("pool_size").set_value(30).run())
+    fresh = open_page(stem, pool_size=30, **query)
+    assert before != app.session_state[key] == fresh.session_state[key]
