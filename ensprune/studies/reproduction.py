@@ -36,12 +36,13 @@ def shipped(name: str) -> Results:
 @cache
 def claims_markdown(name: str) -> str:
     """The claims that a shipped study bears on, as a table."""
-    return _markdown(claims_table(list(CLAIMS[name](shipped(name)))))
+    return markdown_table(claims_table(list(CLAIMS[name](shipped(name)))))
 
 
-def refresh(page: str) -> str:
+def refresh(page: str, block: Callable[[str], str] | None = None) -> str:
     """The page with each block between `<!-- computed: NAME -->` and `<!-- end -->` made anew."""
-    return _BLOCK.sub(lambda found: f"{found[1]}{_block(found[2])}\n{found[3]}", page)
+    make = block or _block
+    return _BLOCK.sub(lambda found: f"{found[1]}{make(found[2])}\n{found[3]}", page)
 
 
 def _block(name: str) -> str:
@@ -52,7 +53,7 @@ def _block(name: str) -> str:
         "methods": lambda: sbafdep_claims.method_table(shipped("sbafdep")),
         "reading": lambda: sbafdep_claims.closest_reading(shipped("sbafdep")),
     }
-    return _markdown(tables[name]())
+    return markdown_table(tables[name]())
 
 
 def _extent() -> pd.DataFrame:
@@ -69,7 +70,7 @@ def _extent() -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _markdown(table: pd.DataFrame) -> str:
+def markdown_table(table: pd.DataFrame) -> str:
     rows = [table.columns, ["---"] * table.shape[1], *table.itertuples(index=False)]
     return "\n".join(
         "| " + " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in row) + " |"

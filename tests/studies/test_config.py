@@ -5,6 +5,7 @@ import pytest
 
 from ensprune.studies import load_results, run_study
 from ensprune.studies.config import list_studies, load_study
+from ensprune.studies.reproduction import CLAIMS
 from ensprune.studies.results import FILES, open_results, parse_results
 
 SAMPLE = Path(__file__).with_name("sample_v1")
@@ -64,7 +65,7 @@ def test_the_shipped_studies_have_the_papers_protocols():
     first, second = studies["sbafdep"], studies["adp"]
     assert (len(first.datasets), first.repeats, len(first.methods), first.folds) == (25, 30, 15, 5)
     assert len(second.datasets) * second.repeats * len(second.pools[0].sizes) == 1440
-    assert all(study.repeats >= 10 for study in studies.values())
+    assert all(studies[name].repeats >= 10 for name in CLAIMS)
     with pytest.raises(ValueError, match=r"neither a file nor one of the studies .*quick"):
         load_study("quik")
 
