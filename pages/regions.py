@@ -35,7 +35,7 @@ def pick_toy() -> str:
 
 
 def pick_pruning(trial: Trial) -> Choice:
-    name = url.choice("Method", method_labels(), key="method", width=220)
+    name = url.choice("Method", method_labels(), key="method", width=200)
     size = None
     if "size" in get_pruner(name).get_params():
         size = st.number_input(
@@ -45,7 +45,7 @@ def pick_pruning(trial: Trial) -> Choice:
             None,
             key="size",
             placeholder="its default",
-            width=140,
+            width=160,
             bind="query-params",
         )
     return run_method(trial, name, size=size and min(size, trial.selection.n_members))
@@ -66,8 +66,8 @@ def show_members(plane: Plane, names: list[str], kept: list[int]) -> None:
 
 shell.require_shell()
 say(
-    "With two attributes, a classifier is a map. Each **member** draws its own borders, and the "
-    "**vote** smooths their quirks away. Does **pruning** keep the map?"
+    "With two attributes, each **member** draws a map, and their **vote** draws another. "
+    "Does **pruning** change it?"
 )
 dataset, kind, pool_size, seed = sidebar.current_settings()
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -80,6 +80,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Member", 0, pool_size - 1, key="member", bind="query-params", width=130
     )
     rows = url.choice("Points", {"test": "Test", "selection": "Selection"}, key="rows", width=125)
+with st.container():
+    if toy != dataset or sidebar.current_upload():
+        st.caption(f"This page shows the synthetic {toy} in place of the sidebar's data.")
 
 plane, votes = work.long_work("Mapping the plane")(survey)(trial), getattr(trial, rows)
 whole = plane.winners(None)
@@ -103,8 +106,3 @@ st.markdown(f"{escape(choice.pruner.label)} chose from {choice.scope}.")
 show_verdict(trial, kept, weights, name=choice.pruner.label)
 show_nothing_to_find(why_nothing_to_find(trial.selection))
 show_source(choice.pruner)
-if toy != dataset or sidebar.current_upload():
-    st.caption(
-        f"Only two attributes can be drawn, so this page shows the synthetic {toy} in place of the "
-        "sidebar's data. The pool, its size and the seed are the sidebar's."
-    )

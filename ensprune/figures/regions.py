@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
-from ensprune.figures.theme import BAD, Look, plain, series, style
+from ensprune.figures.theme import BAD, DROPPED, Look, plain, series, style
 from ensprune.members import Members
 from ensprune.pools.trial import Trial
 from ensprune.votes import Votes
@@ -18,6 +18,7 @@ N_CELLS = 96  # along each side
 
 _LINES_AT_ONCE = 12
 _MARGIN = 0.05
+_BORDER = {"color": DROPPED.color, "width": 1.2}
 _HATCHES = ("/", "", ".", "\\", "-", "|")
 
 
@@ -106,21 +107,41 @@ def _region_traces(plane: Plane, winners: NDArray[Any], *, showlegend: bool) -> 
     for index, label in enumerate(plane.classes):
         look = _look(index)
         x, y = _rectangles(plane, winners == index)
-        pattern = {"shape": look.hatch, "fgcolor": look.fill(0.45), "bgcolor": look.fill(0.2)}
+        pattern = {"shape": look.hatch, "fgcolor": look.fill(0.5), "bgcolor": look.fill(0.24)}
         trace = {"name": f"Says {plain(label)}", "x": x, "y": y, "mode": "none", "fill": "toself"}
-        trace |= {"fillcolor": look.fill(0.2), "fillpattern": {**pattern, "solidity": 0.12}}
+        trace |= {"fillcolor": look.fill(0.24), "fillpattern": {**pattern, "solidity": 0.12}}
         traces.append({**trace, "hoverinfo": "skip", "showlegend": showlegend})
-    return traces
+    x, y = _borders(plane, winners)
+    border = {"name": "Border", "x": x, "y": y, "mode": "lines", "line": _BORDER}
+    return [*traces, {**border, "hoverinfo": "skip", "showlegend": False}]
 
 
 def _rectangles(plane: Plane, inside: NDArray[np.bool_]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The corners of every unbroken run of cells along a line, with a gap after each run."""
-    lines, columns = np.nonzero(np.diff(inside, prepend=False, append=False, axis=1))
-    left, right = plane.x_edges[columns[::2]], plane.x_edges[columns[1::2]]
-    bottom, top = plane.y_edges[lines[::2]], plane.y_edges[lines[::2] + 1]
-    gap = np.full(len(left), np.nan)
-    x, y = np.c_[left, right, right, left, gap], np.c_[bottom, bottom, top, top, gap]
-    return x.ravel().astype(np.float32), y.ravel().astype(np.float32)
+    """The corners of every unbroken run of cells along a line."""
+    lines, left, right = _runs(inside)
+    x = _path(left, right, right, left, edges=plane.x_edges)
+    return x, _path(lines, lines, lines + 1, lines + 1, edges=plane.y_edges)
+
+
+def _borders(plane: Plane, winners: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The level and the upright strokes between cells of different classes."""
+    below, left, right = _runs(winners[1:] != winners[:-1])
+    beside, bottom, top = _runs((winners[:, 1:] != winners[:, :-1]).T)
+    x = _path(np.r_[left, beside + 1], np.r_[right, beside + 1], edges=plane.x_edges)
+    y = _path(np.r_[below + 1, bottom], np.r_[below + 1, top], edges=plane.y_edges)
+    return x, y
+
+
+def _runs(marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], ...]:
+    """The line, start and stop of every unbroken run of True."""
+    lines, places = np.nonzero(np.diff(marked, prepend=False, append=False, axis=1))
+    return lines[::2], places[::2], places[1::2]
+
+
+def _path(*corners: NDArray[np.intp], edges: NDArray[np.float64]) -> NDArray[np.float32]:
+    """One coordinate of many shapes, corner by corner, with a gap after each shape."""
+    gaps = np.full(len(corners[0]), np.nan)
+    return np.column_stack([*edges[np.array(corners)], gaps]).ravel().astype(np.float32)
 
 
 def _look(index: int) -> Look:

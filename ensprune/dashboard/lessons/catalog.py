@@ -29,9 +29,8 @@ LESSONS = (
         "Why three voters can beat the best one",
         "diversity",
         {"dataset": "heart", "pool": "trees", "pool_size": 3, "seed": 4, "view": "errors"},
-        "The top member is the best. How can voting with two worse ones help it?",
-        "Count the columns where it alone is wrong, then those where it alone is right. "
-        "Change the seed.",
+        "How can voting with two worse members help the best one?",
+        "The best is on top. Count the columns where only it is wrong, and where only it is right.",
     ),
     Lesson(
         "good_bad",
@@ -56,16 +55,16 @@ LESSONS = (
         "swarm",
         {"dataset": "tic-tac-toe", "seed": 1, "view": "search", "iteration": 26, "fish": 64},
         "What keeps a fish alive: being accurate, or getting better?",
-        "Step the outlined fish forward until it dies. Before each step, predict its nutrition.",
+        "Step on until the outlined fish dies. Predict its nutrition, and check its panel below.",
     ),
     Lesson(
         "adp_misses",
         "Where ADP misses the optimum",
         "lattice",
         {"dataset": "heart", "pool": "trees", "pool_size": 5, "seed": 24},
-        "ADP cuts weak subsets, adds only diverse pairs and stops early. Is it worth giving "
-        "one of these up to reach the star?",
-        "Click the star, then go Back to Pairs. Compare both subsets on the test rows.",
+        "ADP cuts weak subsets, adds only diverse pairs and stops early. Which loses the optimum, "
+        "and does it matter?",
+        "Click the starred subset and read its test accuracy below. Then go Back to Pairs.",
     ),
     Lesson(
         "overfitting",
@@ -74,6 +73,6 @@ LESSONS = (
         {"dataset": "tic-tac-toe", "seed": 1, "selection_rows": 40, "subset_size": 5},
         "The best of many subsets is far ahead on the selection rows. How much of its lead "
         "is real?",
-        "Find the rightmost dot and read its height. Then give the choice fewer rows, and more.",
+        "Find the star: are other dots higher? Then give the choice fewer rows, and more.",
     ),
 )

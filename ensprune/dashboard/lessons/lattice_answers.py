@@ -77,7 +77,7 @@ def _blame(trial: Trial, miss: Miss) -> str:
         return f"**The cut loses it:** the way led through {last}, in its level's weaker half."
     if miss.cause == "stop":
         return f"**The stop rule loses it:** level {miss.size} gained nothing, but {last} led on."
-    return f"**The pair rule loses it:** {last} was kept, but no diverse pair leads toward it."
+    return f"**The pair rule loses it:** from {last}, no diverse pair leads toward the optimum."
 
 
 def _scores(trial: Trial, members: Sequence[int]) -> str:

@@ -48,7 +48,9 @@ def _one_fish(trial: Trial) -> str:
     parameters = {name: st.session_state[name] for name in (*CONTROLS, "moves")}
     pruner = SBAFDEP(**parameters, random_state=current_settings().seed)
     trace = trace_swarm(pruner, work.pruner_steps(trial, pruner), trial.selection, trial.test)
-    return fish_answer.one_life(trace, st.session_state["fish"])
+    life = fish_answer.one_life(trace, st.session_state["fish"])
+    # A click in the player reruns the player alone.
+    return f"{life} *For another fish, click it and switch Answer off and on.*"
 
 
 def _overfitting(trial: Trial) -> str:
