@@ -40,10 +40,6 @@ class Trial:
             test=self.test.take(members=members),
         )
 
-    def votes_on(self, rows: Rows) -> Votes:
-        """The pool's votes on any rows of the dataset."""
-        return dataset_votes(self.dataset, self.pool, rows)
-
 
 def make_trial(
     dataset: Dataset,
