@@ -54,7 +54,7 @@ def frontier_points(exact: Choice) -> dict[str, Point]:
 
 def show_legend(points: Mapping[str, Point], looks: Mapping[str, Look], key: str) -> None:
     """One legend for both charts. Its entries are buttons, for points that hide one another."""
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, key=f"legend_{key}"):
         for name, point in points.items():
             marker = f':color[{_GLYPHS[looks[name].symbol]}]{{foreground="{looks[name].color}"}}'
             st.button(
@@ -159,7 +159,8 @@ def _compare(votes: Votes, points: Mapping[str, Point], frontier: Mapping[str, P
         return ""
     best = {len(point.members): votes.accuracy(point.members) for point in frontier.values()}
     largest = [*frontier.values()][-1]
-    outside, weighted = [], []
+    outside: list[str] = []
+    weighted: list[str] = []
     for point in points.values():
         if votes.accuracy(point.members, point.weights) > best.get(len(point.members), 1):
             within = np.isin(point.members, largest.members).all()

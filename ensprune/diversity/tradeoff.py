@@ -48,5 +48,5 @@ def pareto_front(points: ArrayLike, x: str, y: str) -> NDArray[np.bool_]:
     signs = [1 if QUANTITIES[name].higher_is_better else -1 for name in (x, y)]
     gains = np.round(np.asarray(points, dtype=np.float64) * signs, 12)  # so that equals tie
     lead = gains[np.newaxis] - gains[:, np.newaxis]
-    beaten = ((lead >= 0).all(axis=2) & (lead > 0).any(axis=2)).any(axis=1)
-    return ~beaten & ~np.isnan(gains).any(axis=1)
+    beaten = np.any((lead.min(axis=2) >= 0) & (lead.max(axis=2) > 0), axis=1)
+    return ~beaten & ~np.isnan(gains.sum(axis=1))

@@ -42,7 +42,7 @@ def ordering_figure(
     """
     sizes = np.arange(1, len(at_random) + 1, 2)
     mode = "lines" if len(sizes) > 12 else "lines+markers"
-    figure = new_figure("Members in the vote", "Accuracy", height=420)
+    figure = new_figure("Members in the vote", "Accuracy", height=360)
     for index, (measure, curve) in enumerate(curves.items()):
         look, chosen = series(_LOOKS[index]), measure == highlight
         figure.add_scatter(
@@ -52,7 +52,7 @@ def ordering_figure(
             mode=mode,
             line=look.line(width=3.5, dash="solid") if chosen else look.line(width=1.5),
             marker=look.marker(size=7),
-            opacity=1 if chosen else 0.6,
+            opacity=1 if chosen else 0.85,
         )
     figure.add_scatter(
         name="Random order",

@@ -83,7 +83,7 @@ def explorer_figure(
             add("Shown below", table.loc[[chosen]], marker=box)
 
     figure.update_xaxes(_axis(axes[0], ranges["x"])).update_yaxes(_axis(axes[1], ranges["y"]))
-    return figure.update_layout(showlegend=True)
+    return figure.update_layout(showlegend=True, margin_t=40)
 
 
 def _axis(name: str, values: pd.Series) -> dict[str, object]:

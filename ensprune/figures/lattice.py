@@ -87,8 +87,8 @@ def lattice_figure(
     figure.update_yaxes(fixedrange=True, range=[-margin, heights[-1] + margin])
     # Fixed margins keep the dots still from step to step, and spare Plotly drawing them twice.
     return figure.update_layout(
-        margin={"l": 48, "r": 0, "t": 62, "b": 0, "autoexpand": False},
-        yaxis={"automargin": False, "title": {"standoff": 4}},
+        margin={"l": 54, "r": 0, "t": 62, "b": 0, "autoexpand": False},
+        yaxis={"automargin": False, "title": {"standoff": 14}},
         xaxis={"automargin": False},
         legend={"itemsizing": "constant", "y": 1, "font": {"size": 13}},
         clickmode="event+select",  # as a page would set them, at the cost of another drawing

@@ -51,7 +51,7 @@ def test_stepping_reveals_the_levels_of_the_obvious_search():
             assert [sum(bars["y"]) for bars in plotted(app, "pairs").values()] == [18, 18]
     assert "ends the climb" in page_text(app)
     healthy(app.button("back").click().run())
-    assert app.query_params["level"] == [str(2 * len(levels) - 3)]
+    assert app.query_params["level"] == str(2 * len(levels) - 3)
 
 
 def test_a_large_lattice_shows_each_levels_leader():

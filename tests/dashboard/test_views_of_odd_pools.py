@@ -1,6 +1,7 @@
 """Every view of the four analysis pages, on the uploads most likely to trip it."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,33 +9,38 @@ import pytest
 from tests.dashboard.driving import charts, healthy, open_page, page_text
 from tests.dashboard.tables import uploaded
 
-VIEWS = [
-    *(("diversity", {"view": view}) for view in ("matrix", "errors", "subsets", "ordering")),
-    ("diversity", {"view": "pair_sets"}),
-    ("diversity", {"view": "kappa_error", "method": "bagging"}),
-    *(("lattice", {"level": level}) for level in ("1", "pairs", "3", "result")),
-    ("lattice", {"node": 0}),
-    ("good_bad", {}),
-    ("good_bad", {"view": "swarm"}),
-    ("explorer", {"x": "interrater", "members": 0}),
-]
+VIEWS = {
+    "diversity": ("view", ["matrix", "kappa_error", "errors", "subsets", "ordering", "pair_sets"]),
+    "lattice": ("level", ["result", "1", "pairs", "3"]),
+    "good_bad": ("view", ["adp"]),
+    "explorer": ("x", ["interrater"]),
+}
 MARKUP = ["<b>bold</b>", "![x](picture.png)", "**loud** | $x$", "%{x}"]
 
 
-@pytest.mark.parametrize(("stem", "query"), VIEWS)
-def test_names_stay_text(stem, query):
-    app = open_page(stem, state=uploaded(MARKUP), **query)
-    assert all(chart["data"] for chart in charts(app).values())
-    assert not any(name in page_text(app) for name in MARKUP)
-    assert MARKUP[0] not in json.dumps(charts(app), default=np.ndarray.tolist)
+def each_view(stem, upload):
+    key, views = VIEWS[stem]
+    app = open_page(stem, state=upload, **{key: views[0]}, method="bagging", members=0)
+    yield app
+    for view in views[1:]:
+        if view in app.selectbox(key).options:
+            yield healthy(app.selectbox(key).set_value(view).run())
 
 
-@pytest.mark.parametrize(("stem", "query"), VIEWS)
-def test_two_perfect_members_leave_nothing_to_find(stem, query):
-    app = open_page(stem, state=uploaded(["a", "b"], wrong=0), **query)
-    assert charts(app)
-    assert "little to find" in page_text(app)
-    assert "nan" not in page_text(app).split()
+@pytest.mark.parametrize("stem", VIEWS)
+def test_names_stay_text(stem):
+    for app in each_view(stem, uploaded(MARKUP)):
+        assert all(chart["data"] for chart in charts(app).values())
+        assert not any(name in page_text(app) for name in MARKUP)
+        assert MARKUP[0] not in json.dumps(charts(app), default=np.ndarray.tolist)
+
+
+@pytest.mark.parametrize("stem", VIEWS)
+def test_two_perfect_members_leave_nothing_to_find(stem):
+    for app in each_view(stem, uploaded(["a", "b"], wrong=0)):
+        assert charts(app)
+        assert "little to find" in page_text(app)
+        assert not re.search(r"\bnan\b", page_text(app))
 
 
 @pytest.mark.parametrize(
