@@ -5,18 +5,15 @@ import streamlit as st
 
 from ensprune.dashboard import shell, sidebar, url, work
 from ensprune.dashboard.charts import chart
-from ensprune.dashboard.methods import Choice, method_labels, run_method
+from ensprune.dashboard.methods import method_labels, pick_size, run_method
 from ensprune.dashboard.provenance import show_source
 from ensprune.dashboard.remarks import show_nothing_to_find, why_nothing_to_find
 from ensprune.dashboard.subset_panel import counted
 from ensprune.dashboard.text import escape, say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.figures.regions import Plane, members_figure, regions_figure, survey
-from ensprune.pools.trial import Trial
-from ensprune.pruners import get_pruner
-from ensprune.votes import MAX_MEMBERS
 
-TOYS = {"moons": "Moons", "spirals": "Spirals"}
+TOYS = ("moons", "spirals")
 N_SMALL = 4
 
 
@@ -27,28 +24,11 @@ def pick_toy() -> str:
         st.session_state["dataset"] = st.session_state["toy"]
 
     dataset = sidebar.current_settings().dataset
-    toy = st.session_state["toy"] = dataset if dataset in TOYS else next(iter(TOYS))
+    toy = st.session_state["toy"] = dataset if dataset in TOYS else TOYS[0]
     st.segmented_control(
-        "Dataset", list(TOYS), format_func=TOYS.get, key="toy", on_change=carry, required=True
+        "Dataset", TOYS, format_func=str.title, key="toy", on_change=carry, required=True
     )
     return toy
-
-
-def pick_pruning(trial: Trial) -> Choice:
-    name = url.choice("Method", method_labels(), key="method", width=200)
-    size = None
-    if "size" in get_pruner(name).get_params():
-        size = st.number_input(
-            "Members to keep",
-            1,
-            MAX_MEMBERS,
-            None,
-            key="size",
-            placeholder="its default",
-            width=160,
-            bind="query-params",
-        )
-    return run_method(trial, name, size=size and min(size, trial.selection.n_members))
 
 
 def show_members(plane: Plane, names: list[str], kept: list[int]) -> None:
@@ -74,8 +54,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     toy = pick_toy()
     trial = work.shared_trial(toy, kind, pool_size, seed)
     names = trial.selection.member_names
-    choice = pick_pruning(trial)
-    kept, weights = choice.members.tolist(), choice.result.weights
+    method = url.choice("Method", method_labels(), key="method", width=200)
+    size = pick_size(method, pool_size)
     member = st.number_input(
         "Member", 0, pool_size - 1, key="member", bind="query-params", width=130
     )
@@ -84,6 +64,8 @@ with st.container():
     if toy != dataset or sidebar.current_upload():
         st.caption(f"This page shows the synthetic {toy} in place of the sidebar's data.")
 
+choice = run_method(trial, method, size=size)
+kept, weights = choice.members.tolist(), choice.result.weights
 plane, votes = work.long_work("Mapping the plane")(survey)(trial), getattr(trial, rows)
 whole = plane.winners(None)
 panels = {

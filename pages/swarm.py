@@ -4,6 +4,7 @@ import streamlit as st
 
 from ensprune.dashboard import url
 from ensprune.dashboard.charts import chart
+from ensprune.dashboard.lessons.banner import open_lesson
 from ensprune.dashboard.provenance import show_source
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
 from ensprune.dashboard.shell import require_shell
@@ -66,9 +67,10 @@ def summary(trace: SwarmTrace, optimum: float | None) -> str:
 
 def show_both_stages(trial: Trial, pruner: SBAFDEP) -> None:
     survivors = pruner.survivors(trial.selection)
-    show_cut(trial, len(survivors))
-
-    st.header("2. Let a swarm search their subsets", anchor="search")
+    is_whole = open_lesson("swarm") is None  # the lesson needs the player on its first screen
+    if is_whole:
+        show_cut(trial, len(survivors))
+        st.header("2. Let a swarm search their subsets", anchor="search")
     say(
         f"Each **fish** is a subset of the {len(survivors)}, and its **fitness** is the accuracy "
         "of their **vote**. A move that gains earns **nutrition** and any other costs it: well-fed "
@@ -80,7 +82,7 @@ def show_both_stages(trial: Trial, pruner: SBAFDEP) -> None:
         reason = why_nothing_to_find(trial.selection.take(members=survivors))
         show_nothing_to_find(reason or why_flat(trace, optimum))
 
-    st.header("3. Judge the result on rows it never saw", anchor="result")
+    st.header(f"{'3. ' * is_whole}Judge the result on rows it never saw", anchor="result")
     say(summary(trace, optimum))
     show_verdict(trial, trace.result.members, name=pruner.label)
     show_takeaway(trial, pruner, trace.result)

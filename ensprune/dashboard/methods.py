@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import streamlit as st
 from numpy.typing import NDArray
 
 from ensprune.dashboard import work
@@ -12,7 +13,7 @@ from ensprune.dashboard.sidebar import current_settings
 from ensprune.pools.trial import Trial
 from ensprune.pruners import Pruner, PruneResult, get_pruner, list_pruners
 from ensprune.pruners.exact import Exact
-from ensprune.votes import Votes
+from ensprune.votes import MAX_MEMBERS, Votes
 
 N_SURVIVORS = 25  # what SBAFDEP's first stage keeps, and what the exact search does at once
 
@@ -52,6 +53,23 @@ def describe_scope(count: int, pool_size: int) -> str:
 
 def method_labels() -> dict[str, str]:
     return {name: get_pruner(name).label for name in list_pruners()}
+
+
+def pick_size(name: str, pool_size: int) -> int | None:
+    """Ask how many members to keep, if the method takes a size. None leaves that to the method."""
+    if "size" not in get_pruner(name).get_params():
+        return None
+    size = st.number_input(
+        "Members to keep",
+        1,
+        MAX_MEMBERS,
+        None,
+        key="size",
+        placeholder="its default",
+        width=160,
+        bind="query-params",
+    )
+    return None if size is None else min(size, pool_size)
 
 
 def page_budget(votes: Votes) -> int:

@@ -2,7 +2,6 @@
 
 import functools
 import logging
-from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ensprune._paths import ROOT
 from ensprune.dashboard.jobs import Cancelled
+from ensprune.dashboard.lessons.banner import lesson_above
 from ensprune.dashboard.text import escape
 
 
@@ -35,9 +35,6 @@ PAGES = {
     "lessons": Page("Lessons", shows_sidebar=False),
 }
 
-# Each is called with the page's stem, below the title and above the page.
-BANNERS: tuple[Callable[[str], None], ...] = ()
-
 _inside_shell = ContextVar("inside_shell", default=False)
 _log = logging.getLogger(__name__)
 
@@ -57,10 +54,8 @@ def main() -> None:
     draw_sidebar(visible=PAGES[stem].shows_sidebar)
     token = _inside_shell.set(True)
     try:
-        with st.container():  # one slot, so a banner's arrival does not remount the page
-            for banner in BANNERS:
-                banner(stem)
-        page.run()
+        with lesson_above(stem):
+            page.run()
     except Cancelled:
         pass
     except (ValueError, OSError) as mistake:
