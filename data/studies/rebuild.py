@@ -1,4 +1,4 @@
-"""Run studies and keep their results here, without the cache, then update docs/reproduction.md.
+"""Run studies and keep their results here, without the cache, then update the docs' tables.
 
     python data/studies/rebuild.py WORK_FOLDER [NAME ...]
 
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ensprune._paths import ROOT
 from ensprune.cli.study import command
+from ensprune.studies import distill_claims
 from ensprune.studies.config import FOLDER, list_studies
 from ensprune.studies.reproduction import refresh
 from ensprune.studies.results import FILES
@@ -24,9 +25,10 @@ def main(work: str, *names: str) -> None:
         for file in (out / file for file in FILES):
             if file.is_file():
                 shutil.copy(file, FOLDER / name)
-    page = ROOT / "docs" / "reproduction.md"
-    if page.is_file():  # an installed package has no docs
-        page.write_text(refresh(page.read_text(encoding="utf-8")), encoding="utf-8")
+    for stem, block in (("reproduction", None), ("distill", distill_claims.block)):
+        page = ROOT / "docs" / f"{stem}.md"
+        if page.is_file():  # an installed package has no docs
+            page.write_text(refresh(page.read_text(encoding="utf-8"), block), encoding="utf-8")
 
 
 if __name__ == "__main__":

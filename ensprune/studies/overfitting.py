@@ -72,7 +72,8 @@ def sweep(selection: Votes, test: Votes, size: int, seed: int) -> Generator[floa
     counts = row_counts(selection.n_rows)
     plan = [(count, draw) for count in counts[:-1] for draw in range(N_DRAWS)] + [(counts[-1], 0)]
 
-    bare, first_draws, lines = selection.bare(), {}, []
+    first_draws: dict[int, Draw] = {}
+    bare, lines = selection.bare(), []
     for done, (count, draw) in enumerate(plan):
         yield done / len(plan)
         rows = orders[draw][:count]
