@@ -4,6 +4,7 @@ import streamlit as st
 
 from ensprune.dashboard import url
 from ensprune.dashboard.charts import chart
+from ensprune.dashboard.methods import method_labels, pick_size
 from ensprune.dashboard.provenance import show_source
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
 from ensprune.dashboard.shell import require_shell
@@ -15,9 +16,8 @@ from ensprune.dashboard.work import prune
 from ensprune.datasets import dataset_info
 from ensprune.figures.overview import members_figure, rows_figure
 from ensprune.pools.trial import Trial
-from ensprune.pruners import Pruner, PruneResult, get_pruner, list_pruners
+from ensprune.pruners import Pruner, PruneResult, get_pruner
 from ensprune.pruners.sbafdep import SBAFDEP
-from ensprune.votes import MAX_MEMBERS
 
 STOPS = {
     "completed": "",
@@ -27,24 +27,11 @@ STOPS = {
 
 
 def choose_pruner(pool_size: int) -> Pruner:
-    pruners = {name: get_pruner(name) for name in list_pruners()}
     with st.container(horizontal=True):
-        labels = {name: pruner.label for name, pruner in pruners.items()}
-        name = url.choice("Method", labels, key="method")
-        pruner = pruners[name].set_params(random_state=current_settings().seed)
-        if "size" in pruner.get_params():
-            size = st.number_input(
-                "Members to keep",
-                1,
-                MAX_MEMBERS,
-                None,
-                key="size",
-                placeholder="its default",
-                width=160,
-                bind="query-params",
-            )
-            if size is not None:
-                pruner.set_params(size=min(size, pool_size))
+        name = url.choice("Method", method_labels(), key="method")
+        pruner = get_pruner(name, random_state=current_settings().seed)
+        if size := pick_size(name, pool_size):
+            pruner.set_params(size=size)
     if name == "exact" and pool_size > SBAFDEP.keep:
         pruner.set_params(keep=SBAFDEP.keep)
     return pruner
@@ -71,7 +58,7 @@ def show_pruning(trial: Trial) -> None:
     with picture:
         chart(
             members_figure(trial, result.members, verdict),
-            key="members",
+            key="accuracies",
             caption=f"Small marks are single members, which score {alone.min():.1%} to "
             f"{alone.max():.1%} on the test rows. A pruner can push its ensemble to the right; "
             "only a move upward is a gain.",
@@ -100,7 +87,7 @@ def show_data(trial: Trial) -> None:
         training = f"{len(split.train):,} rows train the members, " if len(split.train) else ""
         chart(
             rows_figure(trial),
-            key="rows",
+            key="split",
             caption=f"{training}{len(split.selection):,} rows choose among them and "
             f"{len(split.test):,} judge the choice.",
         )

@@ -6,6 +6,7 @@ import json
 import numpy as np
 from streamlit.testing.v1 import AppTest
 
+from benchmarks.serving import settle as settle
 from ensprune._paths import ROOT
 
 
@@ -62,11 +63,3 @@ def _decode_array(item):
         return item
     values = np.frombuffer(base64.b64decode(item["bdata"]), dtype=item["dtype"])
     return values.reshape([int(n) for n in item.get("shape", "-1").split(",")])
-
-
-def settle(page):
-    """Wait until a page in the browser has drawn its title and finished its run."""
-    page.locator("h1").wait_for()
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
-    assert not page.get_by_test_id("stException").all_inner_texts()
-    return page

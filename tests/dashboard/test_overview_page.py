@@ -33,7 +33,7 @@ def test_the_chart_and_the_table_hold_the_packages_numbers(trial):
     app = open_page("overview", **LINK, method="most_accurate", size=5)
     members = get_pruner("most_accurate", size=5).prune(trial.selection).members
     verdict = judge(members, None, trial.selection, trial.test, 2)
-    points = {name: (list(t["x"]), list(t["y"])) for name, t in plotted(app, "members").items()}
+    points = {name: (list(t["x"]), list(t["y"])) for name, t in plotted(app, "accuracies").items()}
 
     def alone(some):
         return tuple([votes.accuracy([i]) for i in some] for votes in (trial.selection, trial.test))
@@ -52,7 +52,7 @@ def test_the_chart_and_the_table_hold_the_packages_numbers(trial):
     assert "chosen example" not in text
 
     for name, rows in (("Training", trial.split.train), ("Test", trial.split.test)):
-        bars = plotted(app, "rows")[name]
+        bars = plotted(app, "split")[name]
         expected = trial.dataset.y.iloc[rows].astype(str).value_counts().to_dict()
         assert dict(zip(bars["y"], bars["x"], strict=True)) == expected
 
@@ -78,23 +78,23 @@ def test_a_users_own_pruner_is_offered_and_run(monkeypatch, trial):
     monkeypatch.setattr(registry, "_registered", {"last_two": LastTwo})
     app = open_page("overview", **LINK, method="bagging")
     healthy(app.selectbox("method_picker").select("last_two").run())
-    assert plotted(app, "members")["Kept"]["text"] == trial.selection.member_names[-2:]
+    assert plotted(app, "accuracies")["Kept"]["text"] == trial.selection.member_names[-2:]
     assert r"The \*last\* two chose 2" in page_text(app)
 
 
 def test_a_visitors_text_stays_text():
     state = upload(["<b>a</b>", "%{x}"], ["<a href='x'>m</a>", "y", "z"], name="![](x).csv")
     app = open_page("overview", state=state, method="bagging")
-    assert plotted(app, "members")["Kept"]["text"][0] == "&lt;a href='x'&gt;m&lt;/a&gt;"
-    assert set(plotted(app, "rows")["Test"]["y"]) == {"&lt;b&gt;a&lt;/b&gt;", "%&#123;x}"}
+    assert plotted(app, "accuracies")["Kept"]["text"][0] == "&lt;a href='x'&gt;m&lt;/a&gt;"
+    assert set(plotted(app, "split")["Test"]["y"]) == {"&lt;b&gt;a&lt;/b&gt;", "%&#123;x}"}
     assert "![](x)" not in page_text(app) + "".join(header.value for header in app.header)
 
 
 def test_two_visitors_with_files_of_one_name_each_see_their_own():
     noisy = open_page("overview", state=upload(wrong=0.4))
     perfect = open_page("overview", state=upload(wrong=0))
-    assert plotted(noisy, "members")["Pruned"]["x"][0] < 1
-    assert plotted(perfect, "members")["Pruned"]["x"] == [1]
+    assert plotted(noisy, "accuracies")["Pruned"]["x"][0] < 1
+    assert plotted(perfect, "accuracies")["Pruned"]["x"] == [1]
     assert "vote alike" in perfect.info[0].value
     assert not noisy.info
 

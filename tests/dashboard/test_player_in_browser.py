@@ -122,7 +122,7 @@ def test_a_dark_phone_with_reduced_motion_gets_a_still_player_that_fits(visit):
 def test_the_sidebar_follows_a_visitor_and_a_chart_can_be_downloaded(visit, trial):
     page = settle(visit(dataset="vehicle", pool_size=30, seed=2, method="bagging"))
     with page.expect_download() as download:
-        page.locator(".st-key-members_csv button").first.click()
+        page.locator(".st-key-accuracies_csv button").first.click()
     lines = download.value.path().read_text().splitlines()
     assert f"Whole pool,{trial.selection.accuracy()},{trial.test.accuracy()}" in lines
 
