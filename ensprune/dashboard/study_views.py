@@ -1,14 +1,15 @@
 """Showing a study's results, whoever made them."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from ensprune.dashboard import url
-from ensprune.dashboard.charts import chart
+from ensprune.dashboard.charts import chart, csv_button
 from ensprune.dashboard.text import escape
 from ensprune.figures.exhibits import Exhibit, cell_text, setting_exhibits, slugs
 from ensprune.figures.paper_exhibits import paper_exhibits
-from ensprune.figures.table import spreadsheet_csv
 from ensprune.studies import reproduction, tables
 from ensprune.studies.results import Results
 
@@ -88,16 +89,9 @@ def _show(exhibit: Exhibit, key: str) -> None:
         name: st.column_config.NumberColumn(format="%.2g" if name.endswith(" p") else "%.2f")
         for name in content.select_dtypes(float)
     }
-    height = "content" if len(content) <= 30 else 600
+    formats[content.columns[0]] = st.column_config.Column(pinned=True)
+    height: Any = "content" if len(content) <= 30 else 600
     st.dataframe(shown, hide_index=True, column_config=formats, height=height, key=key)
     with st.container(horizontal=True, wrap=False):
         st.caption(escape(exhibit.caption))
-        st.download_button(
-            "CSV",
-            lambda: spreadsheet_csv(content),
-            file_name=f"{key}.csv",
-            key=f"{key}_csv",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
+        csv_button("CSV", lambda: content, key=key)

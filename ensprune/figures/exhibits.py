@@ -40,6 +40,7 @@ def setting_exhibits(results: Results, setting: Setting) -> dict[str, Exhibit]:
     n_datasets, n_methods = scores["test"].shape
     printed_sizes = papers.published(results, setting, "size")
     sizes = dict.fromkeys(ROWS, tables.by_dataset(runs, "size")) | {"published": printed_sizes}
+    by_chance = tables.by_dataset(runs, "random_subset_test_accuracy")
     chief = results.labels[tables.reference(results, runs)]
     in_paper = results.study["name"] == "sbafdep"
 
@@ -77,12 +78,12 @@ def setting_exhibits(results: Results, setting: Setting) -> dict[str, Exhibit]:
             "selection rows, so only the test rows say how well it will do."
             + trained_on
             * bool(runs["selects_on_training_rows"].any()),
-            lambda: plots.accuracy_by_method(named(scores)),
+            lambda: plots.accuracy_by_method(named(scores | {"random": by_chance})),
         ),
         "summary": Exhibit(
             "Summary",
-            "Ranks are means over the datasets, and 1 is best. Random subsets have the method's "
-            "size and come from its pool: the mean of 200 a run.",
+            "Random is the mean of 200 subsets of the method's size, drawn from its pool in each "
+            "run. Ranks are means over the datasets, and 1 is best.",
             summary,
         ),
         "sizes": Exhibit(

@@ -20,7 +20,7 @@ _PLACE = ["dataset", "pool", "pool_size"]
 
 
 def paper_exhibits(results: Results) -> list[Exhibit]:
-    exhibits = []
+    exhibits: list[Exhibit] = []
     for (pool, mode), runs in results.table.groupby(["pool", "mode"], sort=False):
         if tables.paired(runs, "size").empty:
             continue

@@ -9,6 +9,7 @@ from plotly.subplots import make_subplots
 from ensprune.figures.theme import (
     KEPT,
     OPTIMUM,
+    RANDOM,
     SELECTION,
     TEST,
     WHOLE_POOL,
@@ -20,8 +21,13 @@ from ensprune.figures.theme import (
 )
 from ensprune.studies.statistics import cliques
 
-LOOKS = {"published": OPTIMUM, "selection": SELECTION, "test": TEST}
-_NAMES = {"published": "Published", "selection": "Selection rows", "test": "Test rows"}
+LOOKS = {"published": OPTIMUM, "selection": SELECTION, "test": TEST, "random": RANDOM}
+_NAMES = {
+    "published": "Published",
+    "selection": "Selection rows",
+    "test": "Test rows",
+    "random": "Random subsets of its size, test rows",
+}
 
 
 def accuracy_by_method(scores: Mapping[str, pd.DataFrame]) -> go.Figure:
@@ -45,7 +51,8 @@ def size_against_accuracy(
     scores: Mapping[str, pd.DataFrame], sizes: Mapping[str, pd.DataFrame]
 ) -> go.Figure:
     """The SBAFDEP paper's Fig. 3, with a panel for each kind of rows."""
-    figure = _panels([_NAMES[rows] for rows in scores], "Mean size", "Mean accuracy, %", 460)
+    height = 400 + 12 * scores["test"].shape[1]  # the legend grows
+    figure = _panels([_NAMES[rows] for rows in scores], "Mean size", "Mean accuracy, %", height)
     for column, (rows, table) in enumerate(scores.items(), start=1):
         for index, method in enumerate(scores["test"]):
             if method in table:

@@ -21,8 +21,8 @@ CLAIMS: dict[str, Callable[[Results], Iterator[Claim]]] = {
     "adp-scaling": adp_claims.scaling_claims,
 }
 RULES = (
-    "Brackets are 95% intervals. A claim to beat several rivals holds if the method is ahead of "
-    "each beyond noise, and holds partly if it is ahead of most and behind none."
+    "Brackets are 95% intervals. Ahead and behind count only differences beyond noise. A claim to "
+    "beat several rivals holds partly if the method is ahead of most and behind none."
 )
 
 _BLOCK = re.compile(r"(<!-- computed: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)

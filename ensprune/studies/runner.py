@@ -18,7 +18,7 @@ from ensprune.pools.pool import _thread_pools
 from ensprune.studies.cell import Outcome, run_jobs
 from ensprune.studies.config import load_study
 from ensprune.studies.plan import Cell, plan_study
-from ensprune.studies.results import Results, collect, save, write_atomically
+from ensprune.studies.results import MANIFEST, Results, collect, save, write_atomically
 from ensprune.studies.tables import describe_failures
 
 Progress = Callable[[int, int], None]
@@ -62,6 +62,11 @@ def run(
     study, home = load_study(source)
     study = study.narrowed(datasets, repeats)
     cells = plan_study(study, home)
+    manifest = out.expanduser() / MANIFEST
+    if manifest.exists() and not {b'"format_version":', b'"study":'} <= {
+        *manifest.read_bytes().split()
+    }:
+        raise ValueError(f"{manifest} is not a study's, and would be lost. Choose another folder.")
     with _workers(n_jobs, scheduler) as parallel:
         cache = out.expanduser() / "cache"
         cache.mkdir(parents=True, exist_ok=True)

@@ -80,25 +80,16 @@ def method_table(results: Results) -> pd.DataFrame:
 
 
 def closest_reading(results: Results) -> pd.DataFrame:
-    """How far Tables 5 and 6 are from each of our four figures, over all datasets and methods."""
+    """How far Tables 5 and 6 are from each of our four figures, in points."""
     table = []
     for setting in settings(results):
         scores = papers.side_by_side(results, setting)
         for rows in ROWS:
-            ours, printed = scores[rows], scores["published"]
-            gains = [
-                t.sub(t["bagging"], axis="index").drop(columns="bagging") for t in (ours, printed)
-            ]
-            table.append(
-                {
-                    "Our figure": f"{setting.pool} inputs, {rows} rows",
-                    "Distance of the accuracies": (ours - printed).abs().mean(axis=None),
-                    "Distance of the gains over the whole pool": (gains[0] - gains[1])
-                    .abs()
-                    .mean(axis=None),
-                }
-            )
-    return pd.DataFrame(table)
+            gaps = scores[rows] - scores["published"]
+            by_method, by_cell = gaps.mean().abs().mean(), gaps.abs().mean(axis=None)
+            table.append((f"{setting.pool} inputs, {rows} rows", by_method, by_cell))
+    columns = ["Our figure", "Gap in a method's mean", "Gap for one method on one dataset"]
+    return pd.DataFrame(table, columns=columns)
 
 
 def pool_size_claims(results: Results) -> Iterator[Claim]:

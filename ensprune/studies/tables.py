@@ -59,14 +59,14 @@ def summary(results: Results, runs: pd.DataFrame) -> pd.DataFrame:
         "size": "Size",
         "selection_accuracy": "Selection %",
         "test_accuracy": "Test %",
-        "random_subset_test_accuracy": "Random subsets, test %",
-        "full_pool_test_accuracy": "Whole pool, test %",
+        "random_subset_test_accuracy": "Random test %",
+        "full_pool_test_accuracy": "Whole pool test %",
         "disagreement": "Disagreement",
         "n_evaluations": "Evaluations",
     }
     means = {title: by_dataset(runs, column) for column, title in columns.items()}
     table = pd.DataFrame({title: scores.mean() for title, scores in means.items()})
-    for place, rows in enumerate(ROWS, start=3):
+    for place, rows in enumerate(ROWS, start=5):
         ranks = statistics.mean_ranks(means[f"{rows.title()} %"])
         table.insert(place, f"{rows.title()} rank", ranks)
     table["Median CPU ms"] = 1000 * runs.groupby("method")["seconds"].median()
@@ -75,14 +75,11 @@ def summary(results: Results, runs: pd.DataFrame) -> pd.DataFrame:
 
 def overview(results: Results) -> pd.DataFrame:
     """The heart of each setting's `summary`, narrow enough for a terminal."""
-    parts = [
-        summary(results, setting.runs(results))
-        .iloc[:, :6]
-        .assign(Pool=setting.title(results))
-        .set_index("Pool")
-        for setting in settings(results)
-    ]
-    return pd.concat(parts).reset_index().drop(columns="Selection rank")
+    columns = ["Method", "Size", "Selection %", "Test %", "Random test %", "Test rank"]
+    parts = {
+        s.title(results): summary(results, s.runs(results))[columns] for s in settings(results)
+    }
+    return pd.concat(parts, names=["Pool", None]).reset_index("Pool")
 
 
 def comparison(results: Results, runs: pd.DataFrame, rows: str) -> pd.DataFrame:
@@ -123,6 +120,8 @@ def caveats(results: Results) -> list[str]:
     found = []
     if not results.manifest["finished"]:
         found.append("This study was stopped early. Run the same command again to finish it.")
+    if absent := [name for name in results.manifest["curves"] if name not in results.curves]:
+        found.append(f"Some figures are left out, for want of {absent[0]}.parquet.")
     if results.failures:
         found.append(describe_failures(results))
         found.append("Where one method failed on a split, no method is compared on that split.")

@@ -128,5 +128,5 @@ def _python_file(file: str) -> Path | None:
 
 
 def _is_library(file: Path) -> bool:
-    folders = [_PACKAGE, sysconfig.get_path("stdlib"), site.getusersitepackages()]
-    return any(file.is_relative_to(Path(f).resolve()) for f in [*folders, *site.getsitepackages()])
+    folders = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
+    return any(file.is_relative_to(Path(folder).resolve()) for folder in [str(_PACKAGE), *folders])

@@ -255,3 +255,9 @@ def test_all_missing_datasets_are_listed_before_any_work(bench, monkeypatch):
     assert refused.exit_code == 2 and "3 of the 4 datasets" in refused.stderr
     assert all(f"  {name}: " in refused.stderr for name in ("pima", "gone", "qsar"))
     assert bench.computed() == [] and not bench.out.exists()
+
+
+def test_another_programs_manifest_is_not_overwritten(bench):
+    (bench.folder / "manifest.json").write_text('{"name": "my site"}')
+    with pytest.raises(ValueError, match="Choose another folder"):
+        run_study(bench.write("First"), bench.folder)
