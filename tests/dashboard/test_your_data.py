@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import pickle
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -138,7 +139,8 @@ def everything_shown(app):
 def test_visitors_with_the_same_file_name_and_link_never_see_each_others_upload():
     def private(word):
         table = votes_table(labels=(f"{word}_yes", f"{word}_no"))
-        return upload(table.add_prefix(word).rename(columns={f"{word}truth": "truth"}), PREDICTIONS)
+        app = upload(table.add_prefix(word).rename(columns={f"{word}truth": "truth"}), PREDICTIONS)
+        return visit_page(app, "lattice")  # its search is cached
 
     shared_before = set(work._SHARED._entries)
     first, second = (visit_page(private(word), "diversity") for word in ("alpha", "omega"))
@@ -216,8 +218,9 @@ def test_an_upload_works_on_every_page_and_its_names_stay_text(
     content = hostile_table() if uploader == TABLE else hostile_votes()
     app = healthy(upload(content, uploader, "<b>![x](x).csv"))
     assert not markup_in(app)
+    n_views = None if uploader == PREDICTIONS else 1  # only predictions name their members
     for stem in FOLLOWERS:
-        for _ in every_view(app, stem):
+        for _ in islice(every_view(app, stem), n_views):
             assert charts(app) or app.get("bidi_component") or app.info or app.main.button, stem
             assert not markup_in(app), stem
     assert not [cell for cell in offered_cells if cell.startswith("=")]
@@ -233,7 +236,7 @@ def test_a_second_file_replaces_the_first():
 
 @pytest.mark.browser
 def test_in_a_browser_an_upload_reaches_the_player_as_text_and_not_a_second_visitor(visit):
-    page = settle(visit("your_data"))
+    page = settle(visit("your_data", seed=1))
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.route("**/x", lambda route: route.abort())
@@ -249,6 +252,7 @@ def test_in_a_browser_an_upload_reaches_the_player_as_text_and_not_a_second_visi
     page.get_by_role("link", name="Fish swarm").click()
     page.get_by_role("heading", name="Fish swarm").wait_for()
     settle(page).get_by_text("Your table: <b>.csv").wait_for()
+    page.get_by_test_id("stBidiComponentIsolated").get_by_text(HOSTILE[0]).first.wait_for()
     assert not [url for url in requests if url.endswith("/x")]
 
     other = settle(visit("your_data"))
