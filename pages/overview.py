@@ -4,20 +4,17 @@ import streamlit as st
 
 from ensprune.dashboard import url
 from ensprune.dashboard.charts import chart
-from ensprune.dashboard.methods import method_labels, pick_size
+from ensprune.dashboard.methods import Choice, method_labels, pick_size, run_method
 from ensprune.dashboard.provenance import show_source
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
 from ensprune.dashboard.shell import require_shell
-from ensprune.dashboard.sidebar import current_settings, current_trial, current_upload
+from ensprune.dashboard.sidebar import current_trial, current_upload
 from ensprune.dashboard.takeaway import show_takeaway
 from ensprune.dashboard.text import escape, say
 from ensprune.dashboard.verdict_panel import show_verdict
-from ensprune.dashboard.work import prune
 from ensprune.datasets import dataset_info
 from ensprune.figures.overview import members_figure, rows_figure
 from ensprune.pools.trial import Trial
-from ensprune.pruners import Pruner, PruneResult, get_pruner
-from ensprune.pruners.sbafdep import SBAFDEP
 
 STOPS = {
     "completed": "",
@@ -26,35 +23,24 @@ STOPS = {
 }
 
 
-def choose_pruner(pool_size: int) -> Pruner:
-    with st.container(horizontal=True):
-        name = url.choice("Method", method_labels(), key="method")
-        pruner = get_pruner(name, random_state=current_settings().seed)
-        if size := pick_size(name, pool_size):
-            pruner.set_params(size=size)
-    if name == "exact" and pool_size > SBAFDEP.keep:
-        pruner.set_params(keep=SBAFDEP.keep)
-    return pruner
-
-
-def how_it_chose(pruner: Pruner, result: PruneResult, pool_size: int) -> str:
-    shortlist = result.details.get("survivors", result.details.get("candidates", range(pool_size)))
-    among = f"all {pool_size:,} members"
-    if len(shortlist) < pool_size:
-        among = f"a shortlist of {len(shortlist):,} of the {pool_size:,} members"
-    cost = f", in {result.n_evaluations:,} **evaluations**" if result.n_evaluations > 1 else ""
+def how_it_chose(choice: Choice) -> str:
+    result = choice.result
+    cost = f" That took {result.n_evaluations:,} **evaluations**." * (result.n_evaluations > 1)
     stop = STOPS.get(result.stop_reason, "")
-    return f"{escape(pruner.label)} chose {result.size:,} from {among}{cost}.{stop}"
+    return f"{escape(choice.pruner.label)} chose {result.size:,} from {choice.scope}.{cost}{stop}"
 
 
 def show_pruning(trial: Trial) -> None:
     pool_size, alone = trial.selection.n_members, trial.test.member_accuracies
     words, picture = st.columns(2, gap="medium")
     with words:
-        pruner = choose_pruner(pool_size)
-        result = prune(trial, pruner)
+        with st.container(horizontal=True):
+            name = url.choice("Method", method_labels(), key="method")
+            size = pick_size(name, pool_size)
+        choice = run_method(trial, name, size=size or None, budgeted=False)
+        pruner, result = choice.pruner, choice.result
         verdict = show_verdict(trial, result.members, result.weights, name=pruner.label)
-        say(how_it_chose(pruner, result, pool_size))
+        say(how_it_chose(choice))
     with picture:
         chart(
             members_figure(trial, result.members, verdict),

@@ -65,7 +65,7 @@ def test_the_default_needs_no_click_and_says_that_it_was_chosen():
 
 def test_the_exact_search_names_the_members_it_chose_from():
     app = open_page("overview", dataset="iris", pool_size=40, method="exact")
-    assert "a shortlist of 25 of the 40" in page_text(app)
+    assert "from the 25 of least double fault" in page_text(app)
 
 
 def test_a_users_own_pruner_is_offered_and_run(monkeypatch, trial):

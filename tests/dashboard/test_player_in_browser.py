@@ -90,7 +90,7 @@ def test_a_clicked_fish_is_explained_followed_and_reopened_by_its_link(visit, tr
     low, extra, own, worst, best, _, shown = map(
         float, re.findall(r"[\d.]+", slot(page, "children"))
     )
-    assert shown == brood == int(low + extra * (own - worst) / (best - worst) + 0.02)
+    assert shown == brood == int(low + extra * (own - worst) / (best - worst))
     assert slot(page, "spread").endswith(f"× 6 = {step.swarm.spread:.1f}")
 
     before = page.locator(".player").text_content()

@@ -59,10 +59,10 @@ function nutritionSum({ nutrition, hits, accuracy, before }) {
 function childrenSum(trace, fish) {
   const { nutrition_breed: breed, min_children: fewest, max_children: most } = trace.parameters;
   if (fish.nutrition <= breed) return `None yet: its nutrition must pass ${breed}`;
-  const accuracies = trace.swimmers(fish.t).map((other) => other.accuracy);
-  const [own, worst, best] = [fish.accuracy, Math.min(...accuracies), Math.max(...accuracies)].map((y) => (100 * y).toFixed(1));
+  // In rows right, not rounded shares, so that the sum comes out exactly as shown.
+  const [own, [worst, best]] = [fish.hits, extent(trace.swimmers(fish.t).map((other) => other.hits))];
   if (worst === best) return `= ${fish.children}, the fewest, as all fish are equally fit`;
-  return `= ⌊${fewest} + ${most - fewest} × (${own} − ${worst}) / (${best} − ${worst})⌋ = ${fish.children}`;
+  return `= ⌊${fewest} + ${most - fewest} × (${own} − ${worst}) / (${best} − ${worst})⌋ = ${fish.children}, with Y in rows`;
 }
 
 function spreadSum(trace, iteration) {
