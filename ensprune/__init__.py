@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ensprune._version import __version__
 
 if TYPE_CHECKING:
-    from ensprune.estimator import PrunedEnsembleClassifier
+    from ensprune.estimator.classifier import PrunedEnsembleClassifier
     from ensprune.pruners import Pruner, PruneResult, check_pruner, get_pruner, list_pruners
     from ensprune.votes import Votes
 
@@ -21,7 +21,7 @@ __all__ = [
     "list_pruners",
 ]
 
-_HOMES = {"Votes": "votes", "PrunedEnsembleClassifier": "estimator"}
+_HOMES = {"Votes": "votes", "PrunedEnsembleClassifier": "estimator.classifier"}
 
 
 def __getattr__(name: str) -> Any:

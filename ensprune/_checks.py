@@ -14,7 +14,7 @@ def check_number(
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not (is_number and low <= value <= high and abs(value) != math.inf):
         kind = "a whole number" if whole else "a number"
-        limits = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+        limits = f"of at least {low}" if high == math.inf else f"from {low} to {high:,}"
         raise ValueError(f"{name} must be {kind} {limits}, not {value!r}.")
 
 

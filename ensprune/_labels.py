@@ -1,4 +1,4 @@
-"""Turning a table of predicted labels, and the true ones, into class numbers."""
+"""Checking labels, predicted and true, and turning them into class numbers."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
 
 MAX_CLASSES = 1000
 
@@ -21,6 +23,18 @@ def as_array(values: Any) -> NDArray[Any]:
     if array.dtype.kind == "U" and isinstance(values, list | tuple):
         return np.asarray(values, dtype=object)
     return array
+
+
+def check_target(classifier: Any, y: Any) -> NDArray[Any]:
+    """The labels given to `fit`, as an array of their own type."""
+    if isinstance(y, pd.Series):
+        # scikit-learn turns nullable integers and booleans into floats, and refuses objects.
+        y = y.infer_objects().to_numpy()
+    if y is not None:
+        _check_complete(np.count_nonzero(pd.isna(as_array(y))), "y")
+    y = validate_data(classifier, y=y)
+    check_classification_targets(y)
+    return y
 
 
 def code_truth(y: Any, n_rows: int) -> Coded:
@@ -68,11 +82,15 @@ def unite(
 
 def _code(values: Any, owner: str) -> Coded:
     codes, labels = pd.factorize(values)
-    if n_missing := np.count_nonzero(codes < 0):
-        raise ValueError(f"{owner} has {n_missing:,} missing labels. Fill or drop those rows.")
+    _check_complete(np.count_nonzero(codes < 0), owner)
     _check_count(len(labels), owner)
     plain = [label.item() if isinstance(label, np.generic) else label for label in labels.tolist()]
     return codes.astype(np.min_scalar_type(len(labels))), plain
+
+
+def _check_complete(n_missing: Any, owner: str) -> None:
+    if n_missing:
+        raise ValueError(f"{owner} has {n_missing:,} missing labels. Fill or drop those rows.")
 
 
 def _check_count(n_labels: int, owner: str) -> None:

@@ -201,6 +201,14 @@ class Votes:
         return packed.view(np.uint64)
 
 
+def check_votes(votes: Any) -> None:
+    if not isinstance(votes, Votes):
+        raise ValueError(
+            f"This reads Votes, not {type(votes).__name__}. "
+            "Pass Votes(predictions, y) or Votes.from_pool(fitted, X, y)."
+        )
+
+
 def as_indices(chosen: ArrayLike | None, count: int, noun: str) -> NDArray[np.intp]:
     """Indices, a slice, a mask or None for all, as checked indices."""
     if chosen is None or isinstance(chosen, slice):

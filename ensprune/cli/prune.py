@@ -44,8 +44,8 @@ _CLASHES = [
 @click.option(
     "--method",
     metavar="NAME",
-    help="See `ensprune pruners`. Default: sbafdep, or with --size or --max-loss the recommended "
-    "method that takes a size.",
+    help="A name from `ensprune pruners`, or your own as MODULE:CLASS. Default: sbafdep, or with "
+    "--size or --max-loss the recommended method that takes a size.",
 )
 @click.option("--size", type=click.IntRange(1), metavar="K", help="Keep exactly K members.")
 @click.option(
@@ -80,9 +80,10 @@ def command(source: str, **options: Any) -> None:
     """
     _check_clashes(options)
 
+    from ensprune.cli.outputs import check_output, write_whole
     from ensprune.cli.prune_report import as_object, as_text, printable
-    from ensprune.estimator import files
     from ensprune.estimator.account import make_account
+    from ensprune.estimator.files import MODEL_SUFFIXES
     from ensprune.estimator.job import Job
     from ensprune.estimator.tables import predictions_table
 
@@ -91,12 +92,13 @@ def command(source: str, **options: Any) -> None:
 
     save, save_predictions = options["save"], options["save_predictions"]
     inputs = [path for path in (Path(source), options["model"], options["test"]) if path]
-    for path, suffixes in ((save, files.MODEL_SUFFIXES), (save_predictions, (".csv",))):
+    for path, suffixes in ((save, MODEL_SUFFIXES), (save_predictions, (".csv",))):
         if path:
-            files.check_output(path, suffixes, inputs)
-    method, pruner = _make_pruner(options)
-    pool = _make_pool(options)
-    data, test = _read(source, pool, options)
+            check_output(path, suffixes, inputs)
+    with redirect_stdout(sys.stderr):  # a user's code may print as it loads
+        method, pruner = _make_pruner(options)
+        pool = _make_pool(options)
+        data, test = _read(source, pool, options)
     notes = [f"{table.name}: {note}" for table in (data, test) if table for note in table.notes]
     for note in notes:
         tell(note)
@@ -119,12 +121,12 @@ def command(source: str, **options: Any) -> None:
         from ensprune.figures.table import spreadsheet_csv
 
         table = predictions_table(outcome.unseen)
-        files.write_whole(save_predictions, spreadsheet_csv(table).encode())
+        write_whole(save_predictions, spreadsheet_csv(table).encode())
         tell(f"Saved the predictions on {len(table):,} unseen rows to {save_predictions}")
     if save:
         if account.model_file is None:
             raise ValueError(f"{save} was not written. {account.refusal}")
-        files.write_whole(save, account.model_file)
+        write_whole(save, account.model_file)
         tell(f"Saved the pruned model to {save}")
 
 
@@ -136,16 +138,17 @@ def _check_clashes(options: dict[str, Any]) -> None:
 
 
 def _make_pruner(options: dict[str, Any]) -> tuple[str, "Pruner"]:
-    from ensprune.pruners.registry import get_pruner, pruner_class, recommended_pruner
+    from ensprune.pruners import registry
 
     params = dict(map(_parse_setting, options["settings"]))
     mode = "predictions" if options["predictions"] else "frozen" if options["model"] else "unfitted"
-    name = options["method"] or "sbafdep"
-    if options["size"] is not None or options["max_loss"] is not None:
+    sized = registry.recommended_pruner(mode)
+    sets_size = options["size"] is not None or options["max_loss"] is not None
+    name = options["method"] or (sized if sets_size else "sbafdep")
+    cls = registry.load_pruner_class(name) if ":" in name else registry.pruner_class(name)
+    if sets_size:
         flag = "--max-loss" if options["size"] is None else "--size"
-        sized = recommended_pruner(mode)
-        name = options["method"] or sized
-        if "size" not in pruner_class(name)().get_params():
+        if "size" not in cls._get_param_names():
             raise ValueError(
                 f"The method {name} chooses its own size, so it cannot honour {flag}. "
                 f"Leave out {flag}, or use a method that takes a size, such as {sized}."
@@ -153,7 +156,7 @@ def _make_pruner(options: dict[str, Any]) -> tuple[str, "Pruner"]:
         if "size" in params:
             raise ValueError(f"{flag} and --set size both set the size. Leave one out.")
         params["size"] = options["size"]
-    return name, get_pruner(name, **{"random_state": options["seed"], **params})
+    return name, registry.build_pruner(cls, name, {"random_state": options["seed"], **params})
 
 
 def _parse_setting(setting: str) -> tuple[str, Any]:

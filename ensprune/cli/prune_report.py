@@ -7,20 +7,17 @@ from typing import Any
 from ensprune.estimator.account import Account
 from ensprune.estimator.job import Job, Outcome
 from ensprune.estimator.tables import (
-    Rows,
+    TextTable,
     account_remarks,
     account_rows,
     kept_weights,
+    shortlist_size,
+    stop_remark,
     verdict_rows,
 )
-from ensprune.pruners.base import PruneResult
 
 _WIDTH = 88
 _MOST_MEMBERS_NAMED = 60
-_STOPS = {
-    "no_gain": " It stopped when nothing more was gained.",
-    "budget": " It stopped when its budget of evaluations ran out.",
-}
 
 
 def as_object(job: Job, outcome: Outcome, account: Account) -> dict[str, Any]:
@@ -84,23 +81,18 @@ def _what_was_kept(job: Job, outcome: Outcome) -> str:
     ]
     if len(names) > _MOST_MEMBERS_NAMED:
         names[_MOST_MEMBERS_NAMED:] = ["and more, which --json lists"]
+    shortlist = shortlist_size(result, votes.n_members)
+    among = f", from a shortlist of {shortlist:,}" if shortlist < votes.n_members else ""
     return (
-        f"{job.pruner.label} kept {result.size:,} of {_choice(result, votes.n_members)}: "
-        f"{', '.join(names)}.{_STOPS.get(result.stop_reason, '')}"
+        f"{job.pruner.label} kept {result.size:,} of {votes.n_members:,} members{among}: "
+        f"{', '.join(names)}.{stop_remark(result)}"
     )
-
-
-def _choice(result: PruneResult, n_members: int) -> str:
-    shortlist = result.details.get("survivors", result.details.get("candidates", range(n_members)))
-    if len(shortlist) < n_members:
-        return f"{n_members:,} members, from a shortlist of {len(shortlist):,}"
-    return f"{n_members:,} members"
 
 
 def _sizing(job: Job, outcome: Outcome) -> list[str]:
     if outcome.sizing is None:
         return []
-    rows: Rows = [("Members", "Accuracy", "Loss, points", "95% interval", "")]
+    rows: TextTable = [("Members", "Accuracy", "Loss, points", "95% interval", "")]
     for tried in outcome.sizes:
         low, high = tried.loss_interval
         is_whole = tried.size == outcome.sizing.n_members
@@ -124,7 +116,7 @@ def _paragraph(text: str) -> str:
     return textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False)
 
 
-def _table(rows: Rows) -> str:
+def _table(rows: TextTable) -> str:
     cells = [[printable(cell) for cell in row] for row in rows]
     first, *others = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ensprune.votes import Votes
+from ensprune.votes import Votes, check_votes
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ def good_bad(
     here it is those who voted for the true class. With weights, a share is of the total weight.
     The identity then holds for negative weights too, though a term may fall outside 0 to 1.
     """
+    check_votes(votes)
     tally = votes.tally(members, weights)
     total = tally[0].sum()
     if total <= 0:

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ensprune._checks import check_choice
 from ensprune.diversity.pairs import PAIRWISE, Measure, pairwise
-from ensprune.votes import Votes
+from ensprune.votes import Votes, check_votes
 
 NON_PAIRWISE = {
     "entropy": Measure("Entropy", True),
@@ -23,6 +23,7 @@ def ensemble_diversity(votes: Votes, measure: str, members: ArrayLike | None = N
 
     A lone member is measured as two copies of itself, which is as far from diverse as it can be.
     """
+    check_votes(votes)
     check_choice("diversity measure", measure, MEASURES)
     subset = votes if members is None else votes.take(members=members)
     if subset.n_members == 1:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ensprune._checks import check_choice
 from ensprune.kernels.pairs import count_equal_codes, count_shared_bits
-from ensprune.votes import Votes
+from ensprune.votes import Votes, check_votes
 
 Floats = NDArray[np.float64]
 
@@ -33,6 +33,7 @@ def pairwise(votes: Votes, measure: str) -> Floats:
     All but "label_kappa" see only who is right and who is wrong; that one is Cohen's kappa of the
     predicted labels. A ratio of 0/0 is 1 for members that behave identically, and otherwise 0.
     """
+    check_votes(votes)
     check_choice("pairwise measure", measure, PAIRWISE)
     if measure == "label_kappa":
         return _label_kappa(votes)
@@ -61,6 +62,7 @@ def pairwise(votes: Votes, measure: str) -> Floats:
 
 def label_agreement(votes: Votes) -> NDArray[np.int64]:
     """On how many rows every two members predict the same label."""
+    check_votes(votes)
     equal = np.empty((votes.n_members, votes.n_members), dtype=np.int64)
     count_equal_codes(votes.codes.T, equal)
     return equal

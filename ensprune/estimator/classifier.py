@@ -14,10 +14,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from ensprune._checks import check_choice, check_number
+from ensprune._labels import check_target
 from ensprune.datasets.splits import split_rows
 from ensprune.estimator.leakage import training_rows_warning
 from ensprune.estimator.voting import Committee
@@ -75,13 +75,21 @@ class PrunedEnsembleClassifier(ClassifierMixin, BaseEstimator):
         self.validation_fraction = validation_fraction
         self.random_state = random_state
 
+    def set_params(self, **params: Any) -> PrunedEnsembleClassifier:
+        """As in scikit-learn. `pruner__` also reaches a named pruner, and `pool__` the default."""
+        nested = {key.partition("__")[0] for key in params if "__" in key}
+        if "pruner" in nested and isinstance(name := params.get("pruner", self.pruner), str):
+            params["pruner"] = get_pruner(name)
+        if "pool" in nested and params.get("pool", self.pool) is None:
+            params["pool"] = make_pool()
+        return super().set_params(**params)
+
     def fit(self, X: Any, y: Any) -> PrunedEnsembleClassifier:
         check_choice("voting", self.voting, ("auto", "hard", "soft"))
         seed = _whole_seed(self.random_state)
         pruner = self._make_pruner(seed)
         held_back = self._held_back(pruner)
-        y = validate_data(self, y=y)
-        check_classification_targets(y)
+        y = check_target(self, y)
 
         frozen = all(isinstance(model, FrozenEstimator) for model in self._models())
         if frozen:
@@ -125,10 +133,12 @@ class PrunedEnsembleClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def n_features_in_(self) -> int:
+        check_is_fitted(self, "result_")
         return self._committee.members.reader.n_features_in_
 
     @property
     def feature_names_in_(self) -> NDArray[Any]:
+        check_is_fitted(self, "result_")
         return self._committee.members.reader.feature_names_in_
 
     def _models(self) -> list[Any]:
@@ -203,7 +213,9 @@ def _fresh_copy(model: Any, seed: int | None) -> Any:
             f"The pool holds {model!r}, which is not an estimator that can be trained. Give an "
             'instance, such as make_pool("forest"), or wrap a fitted model in FrozenEstimator.'
         )
-    if _is_fitted(model) and not isinstance(model, FrozenEstimator):
+    if isinstance(model, FrozenEstimator):
+        return model
+    if _is_fitted(model):
         warnings.warn(
             f"This {type(model).__name__} is already fitted, but a copy will be trained afresh. "
             "To prune it as it is, wrap it in sklearn.frozen.FrozenEstimator.",

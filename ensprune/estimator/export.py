@@ -151,7 +151,7 @@ def _hard_member(member: Member, classes: NDArray[Any]) -> Any:
     if member.columns is None:
         return estimator
     choice = {"indices": member.columns, "axis": 1}
-    columns = FunctionTransformer(_safe_indexing, kw_args=choice)
+    columns = FunctionTransformer(_safe_indexing, kw_args=choice).set_output(transform="default")
     return Pipeline([("columns", columns), ("member", estimator)])
 
 

@@ -1,10 +1,8 @@
-"""Models in files, and output paths that are safe to write."""
+"""Models in files."""
 
 from __future__ import annotations
 
-import os
 import pickle
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +23,7 @@ def model_bytes(model: Any, suffix: str = ".joblib") -> bytes:
     if suffix != ".skops":
         return pickle.dumps(model, protocol=5)
     try:
-        return _skops().dumps(model)
+        return import_skops().dumps(model)
     except TypeError as error:
         raise ValueError(f"skops cannot save this model ({error}). Save it as .joblib.") from error
 
@@ -34,7 +32,7 @@ def reload_model(content: bytes, suffix: str = ".joblib") -> Any:
     """The inverse of `model_bytes`, for content that it made."""
     if suffix != ".skops":
         return pickle.loads(content)
-    return _skops().loads(content, trusted=_skops().get_untrusted_types(data=content))
+    return import_skops().loads(content, trusted=import_skops().get_untrusted_types(data=content))
 
 
 def load_model(path: Path) -> Any:
@@ -42,10 +40,10 @@ def load_model(path: Path) -> Any:
     try:
         if path.suffix.lower() != ".skops":
             return joblib.load(path)
-        unknown = _skops().get_untrusted_types(file=path)
+        unknown = import_skops().get_untrusted_types(file=path)
         if foreign := [name for name in unknown if not _is_trusted(name)]:
             raise ValueError(f"it uses {', '.join(foreign)}, which loading would have to trust")
-        return _skops().load(path, trusted=unknown)
+        return import_skops().load(path, trusted=unknown)
     except OSError:
         raise
     except Exception as error:  # a broken pickle can raise anything
@@ -55,40 +53,12 @@ def load_model(path: Path) -> Any:
         ) from error
 
 
-def check_output(path: Path, suffixes: Iterable[str], inputs: Iterable[Path]) -> None:
-    """Raise a ValueError now for a file that could not be written after the work, or must not."""
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise ValueError(f"{path} is an input, and would be overwritten. Choose another name.")
-    if path.is_dir():
-        raise ValueError(f"{path} is a folder. Name a file in it.")
-    if path.suffix.lower() not in suffixes:
-        raise ValueError(f"The name {path} must end in {' or '.join(suffixes)}.")
-    folder = path.resolve().parent
-    if not folder.is_dir():
-        raise ValueError(f"There is no folder {folder}. Create it, or save elsewhere.")
-    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        raise ValueError(f"There is no permission to write {path}. Save elsewhere.")
-    if path.suffix.lower() == ".skops":
-        _skops()
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write the file entirely or not at all, so that a full disk spares the one that was there."""
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def _is_trusted(name: str) -> bool:
     is_class = name.rpartition(".")[2].lstrip("_")[:1].isupper()
     return name in _TRUSTED or (name.startswith("sklearn.") and is_class)
 
 
-def _skops() -> Any:
+def import_skops() -> Any:
     try:
         import skops.io
     except ImportError:

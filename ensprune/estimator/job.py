@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.splits import Rows, Split, split_rows
 from ensprune.estimator.classifier import HELD_BACK
 from ensprune.estimator.leakage import training_rows_warning
-from ensprune.estimator.verdict import paired_interval, right_rows
+from ensprune.estimator.sizing import SizeTry, smallest_within
 from ensprune.members import Members
 from ensprune.pools.pool import Pool
 from ensprune.pools.trial import Trial, dataset_votes
@@ -26,16 +26,6 @@ Mode = Literal["unfitted", "frozen", "predictions"]
 MAX_VOTES = 500_000_000
 
 _NO_ROWS = np.array([], dtype=np.intp)
-
-
-@dataclass(frozen=True)
-class SizeTry:
-    """One size on the sizing rows. Losses are the whole pool's accuracy minus its, in points."""
-
-    size: int
-    accuracy: float
-    loss: float
-    loss_interval: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +71,14 @@ class Job:
         trial, sizing = self._collect_votes()
         warnings = self._warnings(sizing)
         sizes: list[SizeTry] = []
-        if sizing is None:
+
+        def prune_to(size: int) -> PruneResult:
+            return self._prune(clone(self.pruner).set_params(size=size), trial.selection)
+
+        if self.max_loss is None or sizing is None:
             result = self._prune(self.pruner, trial.selection)
         else:
-            result, sizes = self._smallest_within(trial.selection, sizing)
+            result, sizes = smallest_within(self.max_loss, prune_to, trial.selection, sizing)
         if "note" in result.details:
             warnings.append(result.details["note"])
         return Outcome(trial, result, sizing, sizes, warnings)
@@ -177,40 +171,3 @@ class Job:
                 "Use another method or another size."
             )
         return result
-
-    def _smallest_within(self, votes: Votes, sizing: Votes) -> tuple[PruneResult, list[SizeTry]]:
-        """Climb a ladder of sizes until one is good enough, then halve the last gap."""
-        everyone = PruneResult.of(votes, np.arange(votes.n_members))
-        whole = right_rows(sizing, everyone.members, None, own_rule=True)
-        tries = [SizeTry(everyone.size, float(whole.mean()), 0.0, (0.0, 0.0))]
-
-        def attempt(size: int) -> PruneResult | None:
-            result = self._prune(clone(self.pruner).set_params(size=size), votes)
-            right = right_rows(sizing, result.members, result.weights, own_rule=True)
-            lost, gained = int((whole & ~right).sum()), int((right & ~whole).sum())
-            low, high = paired_interval(lost, gained, sizing.n_rows)
-            loss = 100 * (lost - gained) / sizing.n_rows
-            tries.append(SizeTry(size, float(right.mean()), loss, (100 * low, 100 * high)))
-            return result if loss <= (self.max_loss or 0) else None
-
-        too_few, best = 0, everyone
-        for size in _ladder(everyone.size):
-            if enough := attempt(size):
-                best = enough
-                break
-            too_few = size
-        while best.size - too_few > 1:
-            size = (too_few + best.size) // 2
-            if enough := attempt(size):
-                best = enough
-            else:
-                too_few = size
-        return best, sorted(tries, key=lambda tried: tried.size)
-
-
-def _ladder(limit: int) -> Iterator[int]:
-    """1, 2, 3, 5, 8, 12, 18, ...: each half as large again."""
-    size = 1
-    while size < limit:
-        yield size
-        size += (size + 1) // 2

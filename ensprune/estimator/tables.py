@@ -16,10 +16,15 @@ from ensprune.votes import Votes
 
 MOST_CLASSES_SHOWN = 12
 
-Rows = list[tuple[str, ...]]  # plain text; the first row holds the headings
+_STOPS = {
+    "no_gain": " It stopped when nothing more was gained.",
+    "budget": " It stopped when its budget of evaluations ran out.",
+}
+
+TextTable = list[tuple[str, ...]]  # the first row holds the headings
 
 
-def verdict_rows(verdict: Verdict) -> Rows:
+def verdict_rows(verdict: Verdict) -> TextTable:
     def spread(scores: Spread) -> str:
         return f"{scores.mean:.1%} ({100 * scores.low:.1f} to {100 * scores.high:.1f})"
 
@@ -47,10 +52,10 @@ def verdict_rows(verdict: Verdict) -> Rows:
     ]
 
 
-def account_rows(account: Account) -> Rows:
+def account_rows(account: Account) -> TextTable:
     """Before and after. Of many classes, those whose recall fell most are shown."""
     before, after = account.before, account.after
-    rows: Rows = [(f"On {account.verdict.test_rows:,} test rows", "Before", "After")]
+    rows: TextTable = [(f"On {account.verdict.test_rows:,} test rows", "Before", "After")]
 
     def add(title: str, values: Sequence[Any], show: Callable[[Any], str]) -> None:
         if any(value is not None for value in values):
@@ -89,6 +94,17 @@ def account_remarks(account: Account) -> list[str]:
             "Keep more members if that matters."
         )
     return remarks
+
+
+def stop_remark(result: PruneResult) -> str:
+    """A sentence to append, if the search stopped short of its end."""
+    return _STOPS.get(result.stop_reason, "")
+
+
+def shortlist_size(result: PruneResult, pool_size: int) -> int:
+    """Among how many members the method searched."""
+    shortlist = result.details.get("survivors", result.details.get("candidates"))
+    return len(shortlist) if isinstance(shortlist, np.ndarray) else pool_size
 
 
 def kept_weights(votes: Votes, result: PruneResult) -> list[float]:

@@ -7,7 +7,6 @@ from ensprune.optimizers.genetic import GA
 from ensprune.optimizers.glowworms import IDGSO
 from ensprune.optimizers.iafsa import IAFSA
 from ensprune.optimizers.ibafsa import IBAFSA
-from ensprune.optimizers.records import Behaviour, Fate, Iteration, SwarmIteration
 from ensprune.optimizers.sb_afsa import SimplifiedBAFSA
 from ensprune.optimizers.sbafsa import SBAFSA
 
@@ -21,5 +20,3 @@ OPTIMIZERS: dict[str, type[Optimizer]] = {
     "idgso": IDGSO,
     "ga": GA,
 }
-
-__all__ = ["OPTIMIZERS", "SBAFSA", "Behaviour", "Fate", "Iteration", "Optimizer", "SwarmIteration"]

@@ -14,8 +14,9 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import LabelBinarizer, StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ensprune._labels import check_target
 
 Floats = NDArray[np.float64]
 
@@ -60,8 +61,7 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> ELMClassifier:
         self._validate_params()
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
+        X, y = validate_data(self, X, check_target(self, y), dtype=np.float64)
         classes, codes = np.unique(y, return_inverse=True)
         rng = check_random_state(self.random_state)
         if not self.standardize:

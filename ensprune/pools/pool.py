@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,11 @@ from scipy.special import softmax
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
+from ensprune._checks import check_choice, check_number
+from ensprune._labels import check_target
 from ensprune.members import Member, Members
 from ensprune.pools.elm import ELMClassifier, Floats, network_scores
 from ensprune.pools.families import FAMILIES, Indices
@@ -67,10 +67,9 @@ class Pool(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Pool:
         _check_recipe(self.kind, self.size)
-        y = validate_data(self, y=y)
+        y = check_target(self, y)
         X = self.check_table(X, reset=True)
         check_consistent_length(X, y)
-        check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         check_matrix(len(y), len(self.classes_), "classes")
 
@@ -181,7 +180,5 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _check_recipe(kind: str, size: int) -> None:
-    if not isinstance(kind, str) or kind not in POOL_KINDS:
-        raise ValueError(f"Unknown pool kind {kind!r}. Choose from {', '.join(POOL_KINDS)}.")
-    if not isinstance(size, Integral) or not 1 <= size <= MAX_POOL_SIZE:
-        raise ValueError(f"A pool has from 1 to {MAX_POOL_SIZE:,} members, not {size!r}.")
+    check_choice("pool kind", kind, POOL_KINDS)
+    check_number("The pool's size", size, 1, MAX_POOL_SIZE)

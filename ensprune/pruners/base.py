@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import wraps
 from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 
 from ensprune._checks import check_number
-from ensprune.votes import Votes, as_indices, as_weights
+from ensprune.votes import Votes, as_indices, as_weights, check_votes
 
 StopReason = Literal["completed", "no_gain", "budget"]
 FIDELITIES = ("source opened", "secondary source", "reconstructed", "own")
@@ -60,7 +62,7 @@ class PruneResult:
         if (repeated := chosen[1:][chosen[1:] == chosen[:-1]]).size:
             raise ValueError(
                 f"Member {repeated[0]} is chosen twice. List each once; to give one more votes, "
-                "return PruneResult.of(votes, members, weights)."
+                "return PruneResult.of(votes, members, weights). A mask must hold booleans."
             )
         accuracy = votes.accuracy(chosen, weighed)
         return cls(chosen, weighed, accuracy, int(n_evaluations), stop_reason, details)
@@ -88,11 +90,30 @@ def parameters(cls: Class) -> Class:
     return dataclass(kw_only=True, repr=False, eq=False)(cls)
 
 
+def _with_random_state(init: Callable[..., None]) -> Callable[..., None]:
+    """The constructor, with `random_state` in the signature that `clone` and `set_params` read."""
+    signature = inspect.signature(init)
+    if "random_state" in signature.parameters:
+        return init
+
+    @wraps(init)
+    def seeded_init(self: Pruner, *args: Any, random_state: Any = None, **kwargs: Any) -> None:
+        init(self, *args, **kwargs)
+        if random_state is not None:
+            self.random_state = random_state
+
+    seed = inspect.Parameter("random_state", inspect.Parameter.KEYWORD_ONLY, default=None)
+    extended = sorted([*signature.parameters.values(), seed], key=lambda each: each.kind)
+    seeded_init.__signature__ = signature.replace(parameters=extended)  # type: ignore[attr-defined]
+    return seeded_init
+
+
 @parameters
 class Pruner(BaseEstimator):
     """Chooses members from `Votes`. A subclass writes `select`, or overrides `steps`.
 
-    As in scikit-learn, the constructor only stores its arguments.
+    As in scikit-learn, the constructor only stores its arguments. Every pruner takes
+    `random_state`: it is added to a constructor that leaves it out.
 
     Attributes:
         title: The method's name in prose.
@@ -112,6 +133,11 @@ class Pruner(BaseEstimator):
 
     random_state: Any = None
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        if "__init__" in vars(cls):
+            cls.__init__ = _with_random_state(cls.__init__)  # type: ignore[method-assign]
+        super().__init_subclass__(**kwargs)
+
     @property
     def label(self) -> str:
         """The name to show. A reconstruction is only "after" its authors."""
@@ -128,14 +154,13 @@ class Pruner(BaseEstimator):
         yield Step(0, chosen if isinstance(chosen, PruneResult) else PruneResult.of(votes, chosen))
 
     def prune(self, votes: Votes) -> PruneResult:
-        if not isinstance(votes, Votes):
-            raise ValueError(
-                f"A pruner reads Votes, not {type(votes).__name__}. "
-                "Pass Votes(predictions, y) or Votes.from_pool(fitted, X, y)."
-            )
+        check_votes(votes)
         last = deque(self.steps(votes), maxlen=1)
-        if not last:
-            raise ValueError(f"{type(self).__name__}.steps must yield at least one Step.")
+        if not (last and isinstance(last[0], Step)):
+            raise ValueError(
+                f"{type(self).__name__}.steps must yield at least one Step, "
+                "such as Step(0, PruneResult.of(votes, members))."
+            )
         return last[0].best
 
     def rng(self) -> np.random.Generator:

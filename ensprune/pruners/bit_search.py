@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ensprune.optimizers import Iteration
+from ensprune.optimizers.records import Iteration
 from ensprune.pruners.base import PruneResult, StopReason
 
 

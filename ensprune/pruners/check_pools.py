@@ -30,10 +30,6 @@ def perfect_pool(labels: Labels) -> Votes:
     return Votes.from_pool(trees[:1] * 5, X.copy(), trees[0].predict(X))
 
 
-def without_source(votes: Votes) -> Votes:
-    return Votes(votes.classes[votes.codes], votes.classes[votes.truth])
-
-
 @cache
 def _fit(labels: Labels) -> tuple[NDArray[Any], NDArray[Any], list[DecisionTreeClassifier]]:
     """The selection rows, their labels, and trees that were trained on other rows."""

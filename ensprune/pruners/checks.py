@@ -11,12 +11,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ensprune.pruners.base import Pruner, PruneResult, Step, StopReason
-from ensprune.pruners.check_pools import (
-    identical_pool,
-    ordinary_pool,
-    perfect_pool,
-    without_source,
-)
+from ensprune.pruners.check_pools import identical_pool, ordinary_pool, perfect_pool
 from ensprune.votes import Votes
 
 TWO, THREE = (0, 1), (0, 1, 2)
@@ -136,7 +131,7 @@ def _perfect_members(pruner: Pruner) -> None:
 
 
 def _bare_predictions(pruner: Pruner) -> None:
-    votes = without_source(ordinary_pool(THREE))
+    votes = ordinary_pool(THREE).bare()
     with _trying(votes, "votes whose source is None", refusal=re.compile("")):
         check_result(_copy(pruner, votes).prune(votes), votes)
 

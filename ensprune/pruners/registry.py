@@ -1,6 +1,7 @@
 """Every method by name. The dashboard, the command, the docs and the tests all read this."""
 
 import importlib
+import inspect
 import re
 import sys
 from pathlib import Path
@@ -72,14 +73,17 @@ def get_pruner(name: str, **params: Any) -> Pruner:
 
 
 def build_pruner(cls: type[Pruner], name: str, params: dict[str, Any]) -> Pruner:
-    """`cls(**params)`, with a message in place of a TypeError for an unknown parameter."""
+    """`cls(**params)`, with a message in place of a TypeError for a wrong or missing name."""
     known = cls._get_param_names()
     for parameter in params:
         if parameter not in known:
             raise ValueError(
-                f"The method {name} has no parameter {parameter!r}. "
-                f"It takes {', '.join(known) or 'none'}."
+                f"The method {name} has no parameter {parameter!r}. It takes {', '.join(known)}."
             )
+    try:
+        inspect.signature(cls).bind(**params)
+    except TypeError as error:
+        raise ValueError(f"The method {name} is {error}. Set it, or give it a default.") from None
     return cls(**params)
 
 

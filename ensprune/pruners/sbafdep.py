@@ -7,7 +7,8 @@ import numpy as np
 
 from ensprune._checks import check_choice, check_number
 from ensprune.diversity import rank_members
-from ensprune.optimizers import OPTIMIZERS, SBAFSA, Optimizer, SwarmIteration
+from ensprune.optimizers import OPTIMIZERS, SBAFSA, Optimizer
+from ensprune.optimizers.records import SwarmIteration
 from ensprune.pruners.base import Pruner, Step, parameters
 from ensprune.pruners.bit_search import with_results
 from ensprune.votes import Votes
@@ -31,7 +32,7 @@ class SBAFDEP(Pruner):
 
     `keep` is the paper's M′, the number of members that survive the ranking by `measure`.
     `optimizer` names SBAFSA or one of its seven rivals. The parameters from `population` to
-    `moves` are those of `ensprune.optimizers.SBAFSA`; a rival takes the ones that it shares.
+    `moves` are SBAFSA's, which docs/swarm.md explains; a rival takes the ones that it shares.
     """
 
     title = "SBAFDEP"

@@ -1,5 +1,6 @@
 import json
 import pickle
+import sys
 from pathlib import Path
 
 import joblib
@@ -319,3 +320,21 @@ def test_models_that_cannot_be_pruned_loaded_or_saved_are_named():
 
 def test_the_help_says_that_a_pickle_runs_code():
     assert "runs the code in it" in " ".join(run("--help").stdout.split())
+
+
+def test_your_own_pruner_is_seeded_and_sized(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("by_lot.py").write_text(
+        "from ensprune import Pruner, PruneResult\n"
+        "print('loading')\n"
+        "class ByLot(Pruner):\n"
+        "    def __init__(self, size=1):\n"
+        "        self.size = size\n"
+        "    def select(self, votes, rng):\n"
+        "        drawn = rng.permutation(votes.n_members)[: self.size]\n"
+        "        return PruneResult.of(votes, drawn, candidates=1)\n"
+    )
+    write_votes()
+    common = "votes.csv --predictions --size 4 --seed 5 --method"
+    assert answer(f"{common} by_lot.py:ByLot")["members"] == answer(f"{common} random")["members"]
+    assert run(f"{common} by_lot.py:ByLot").stdout.startswith("ByLot kept 4 of 15 members: ")

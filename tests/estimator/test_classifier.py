@@ -1,7 +1,9 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
@@ -13,7 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from ensprune import PrunedEnsembleClassifier, Pruner, Votes, get_pruner
 from ensprune.datasets import load_dataset
-from ensprune.pools import make_pool
+from ensprune.pools import ELMClassifier, make_pool
 from tests.estimator.models import Fixed
 
 X, Y = make_classification(200, 8, n_informative=5, n_classes=3, random_state=0)
@@ -150,3 +152,51 @@ def test_works_in_a_grid_search_over_the_pruners_parameters():
 def test_a_mistake_is_named(params, message):
     with pytest.raises(ValueError, match=message):
         PrunedEnsembleClassifier(**params).fit(X, Y)
+
+
+def test_a_search_reaches_a_named_pruner_and_the_default_pool():
+    grid = {"pruner": ["most_accurate", "kappa"], "pruner__size": [3], "pool__size": [7]}
+    search = GridSearchCV(PrunedEnsembleClassifier(random_state=0), grid, cv=2, error_score="raise")
+    best = search.fit(X, Y).best_estimator_
+    assert (len(best.members_), best.pool_.size) == (3, 7)
+    assert PrunedEnsembleClassifier().set_params(pruner__keep=9).pruner.keep == 9
+
+
+def test_a_list_may_mix_frozen_members_with_ones_to_train():
+    tree = DecisionTreeClassifier(max_depth=2).fit(X[:100], Y[:100])
+    pool = [FrozenEstimator(tree), LogisticRegression()]
+    model = PrunedEnsembleClassifier(pool, pruner="bagging", random_state=0).fit(X[100:], Y[100:])
+    (_, frozen), (_, trained) = model.pool_
+    assert frozen.estimator is tree
+    assert tree.tree_.n_node_samples[0] == 100
+    assert hasattr(trained, "coef_")
+
+
+CLASSIFIERS = [
+    ELMClassifier(),
+    make_pool("elm", 3),
+    PrunedEnsembleClassifier(RandomForestClassifier(3), pruner="bagging"),
+]
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS)
+@pytest.mark.parametrize(
+    ("labels", "dtype"), [([2, 7], "Int64"), ([False, True], "boolean"), ([2, 7], object)]
+)
+def test_labels_keep_their_type(model, labels, dtype):
+    y = pd.Series(np.array(labels)[Y % 2]).astype(dtype)
+    assert repr(np.unique(clone(model).fit(X, y).predict(X)).tolist()) == repr(labels)
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS)
+@pytest.mark.parametrize("dtype", ["string", "str", "category", object])
+def test_missing_labels_are_counted(model, dtype):
+    with pytest.raises(ValueError, match="y has 50 missing labels"):
+        clone(model).fit(X, pd.Series(["a", "b", "b", None] * 50, dtype=dtype))
+
+
+def test_an_export_is_quiet_when_transformers_return_frames():
+    with config_context(transform_output="pandas"):
+        model = PrunedEnsembleClassifier(make_pool("mixed", 5), pruner="bagging", random_state=0)
+        model.fit(X, Y)
+        assert (model.to_sklearn().predict(X) == model.predict(X)).all()

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from ensprune.optimizers import Behaviour
 from ensprune.optimizers.behaviours import look, prey, swim
 from ensprune.optimizers.moves import BitMoves
+from ensprune.optimizers.records import Behaviour
 from tests.optimizers.landscapes import Spy, board_for, flat, ones, strings, table, texts
 
 # The centre of the first fish's neighbours is 11000, one bit from it, as is its neighbour 10100.

@@ -3,7 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from ensprune.optimizers import SBAFSA, Behaviour, Fate
+from ensprune.optimizers import SBAFSA
+from ensprune.optimizers.records import Behaviour, Fate
 from tests.helpers import random_votes
 from tests.optimizers.landscapes import board_for, flat
 

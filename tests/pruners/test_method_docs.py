@@ -78,5 +78,5 @@ def test_the_guides_command_puts_the_pruner_in_the_dashboard(saved, monkeypatch)
 
     trial = make_trial(load_dataset("heart"), "elm", 20, 0)
     expected = get_pruner("hard_rows").prune(trial.selection)
-    assert "HardRows chose 7 from all 20 members" in page_text(pages[0])
+    assert "HardRows chose 7 from all 20" in page_text(pages[0])
     assert f"{expected.selection_accuracy:.1%}" in page_text(pages[0])

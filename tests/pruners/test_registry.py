@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from sklearn.base import clone
 
-from ensprune import Pruner, PruneResult, Votes, get_pruner, list_pruners, pruners
+from ensprune import Pruner, PruneResult, Votes, diversity, get_pruner, list_pruners, pruners
 from ensprune.cli import main
 from ensprune.pruners import registry
 from tests.helpers import random_votes
@@ -84,3 +84,53 @@ def test_the_package_loads_neither_streamlit_nor_plotly():
         "print({'streamlit', 'plotly'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+class Plain(Pruner):
+    def __init__(self, size):
+        self.size = size
+
+    def select(self, votes, rng):
+        return rng.permutation(votes.n_members)[: self.size]
+
+
+class PlainChild(Plain):
+    def __init__(self, size, **others):
+        super().__init__(size, **others)
+
+
+@pytest.mark.parametrize("cls", [Plain, PlainChild])
+def test_a_constructor_that_leaves_out_the_seed_still_takes_one(cls):
+    votes = random_votes(0, 20, 50)
+    assert cls(5).get_params() == {"size": 5, "random_state": None}
+    expected = get_pruner("random", size=5, random_state=3).prune(votes).members.tolist()
+    for pruner in (cls(5, random_state=3), cls(5).set_params(random_state=3)):
+        assert clone(pruner).prune(votes).members.tolist() == expected
+
+
+def test_a_parameter_that_has_no_default_is_asked_for():
+    with pytest.raises(ValueError, match=r"plain is missing .*'size'"):
+        registry.build_pruner(Plain, "plain", {})
+
+
+@pytest.mark.parametrize("yielded", [[], [[0, 1]]])
+def test_steps_must_be_steps(yielded):
+    pruner = type("Mine", (Pruner,), {"steps": lambda self, votes: iter(yielded)})()
+    with pytest.raises(ValueError, match=r"Mine\.steps must yield"):
+        pruner.prune(random_votes(0, 20, 5))
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        get_pruner("bagging").prune,
+        diversity.good_bad,
+        diversity.label_agreement,
+        diversity.rank_members,
+        lambda table: diversity.pairwise(table, "q"),
+        lambda table: diversity.ensemble_diversity(table, "entropy"),
+    ],
+)
+def test_a_bare_table_in_place_of_votes_gets_the_fix(read):
+    with pytest.raises(ValueError, match=r"Pass Votes\(predictions, y\)"):
+        read([[0, 1], [1, 1]])
