@@ -51,7 +51,7 @@ def main() -> None:
     from ensprune.dashboard.sidebar import draw_sidebar
 
     _cap_threads()
-    draw_sidebar(visible=PAGES[stem].shows_sidebar)
+    draw_sidebar(stem, visible=PAGES[stem].shows_sidebar)
     token = _inside_shell.set(True)
     try:
         with lesson_above(stem):

@@ -73,8 +73,9 @@ def current_trial() -> Trial:
         return private_store().get_or_make(key, lambda: upload.make_trial(kind, size, seed))
 
 
-def draw_sidebar(*, visible: bool) -> None:
+def draw_sidebar(page: str, *, visible: bool) -> None:
     """Draw the controls. Those that do not apply are hidden, so that they keep their values."""
+    st.session_state.update(st.session_state.pop("_missing_from_url", {}))
     upload = current_upload()
     trains = upload is None or upload.has_pool
     with st.sidebar, st.container() if visible else url.hidden("sidebar"):
@@ -113,6 +114,20 @@ def draw_sidebar(*, visible: bool) -> None:
                 bind="query-params",
             )
     st.session_state["_settings"] = Settings(dataset, kind, size, seed)
+    _mend_url(page)
+
+
+def _mend_url(page: str) -> None:
+    """A change of page can drop settings from the URL. Setting them again writes them back."""
+    previous, st.session_state["_page"] = st.session_state.get("_page", page), page
+    missing = {
+        key: value
+        for key, value in current_settings()._asdict().items()
+        if value != getattr(EXAMPLE, key) and key not in st.query_params
+    }
+    if page != previous and missing:
+        st.session_state["_missing_from_url"] = missing
+        st.rerun()
 
 
 def _dataset_label(name: str) -> str:

@@ -1,5 +1,4 @@
 import re
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
@@ -27,8 +26,12 @@ def reach(page, iteration):
 
 
 def url_has(page, **query):
-    wanted = {name: str(value) for name, value in query.items()}.items()
-    page.wait_for_url(lambda url: wanted <= dict(parse_qsl(urlsplit(url).query)).items())
+    page.wait_for_function(
+        """wanted => Object.entries(wanted).every(
+            ([name, value]) => new URLSearchParams(location.search).get(name) === String(value)
+        )""",
+        arg=query,
+    )
 
 
 def slot(page, name):
@@ -37,7 +40,7 @@ def slot(page, name):
 
 def test_the_swarm_plays_unasked_and_obeys_buttons_and_keys(visit, trial, steps):
     page = settle(visit("swarm", **LINK))  # the first visitor of a server may come by any link
-    assert page.get_by_test_id("stSidebar").get_by_text("Pool size").is_visible()
+    page.get_by_test_id("stSidebar").get_by_text("Pool size").wait_for()
     page.locator(".tank").scroll_into_view_if_needed()
     page.get_by_label("Speed").select_option("60")
     reach(page, 40)
@@ -126,6 +129,7 @@ def test_the_sidebar_follows_a_visitor_and_a_chart_can_be_downloaded(visit, tria
     lines = download.value.path().read_text().splitlines()
     assert f"Whole pool,{trial.selection.accuracy()},{trial.test.accuracy()}" in lines
 
+    page.evaluate("history.replaceState(null, '', location.pathname)")  # as Streamlit may do
     page.get_by_role("link", name="Fish swarm").click()
     page.get_by_text("ranks the 30").wait_for()
     url_has(page, dataset="vehicle", pool_size=30, seed=2)
