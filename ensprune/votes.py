@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -182,6 +183,7 @@ class Votes:
                 hits[index] = np.count_nonzero(self.vote(masks[index]) == self.truth)
             return hits
         packed = self._duels
+        count: Callable[..., None]
         if self.n_members <= duels.MAX_TABLE_MEMBERS and self.n_rows <= _MAX_TABLE_ROWS:
             count, sums = scoring.count_by_tables, packed.tables
         else:

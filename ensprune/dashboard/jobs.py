@@ -81,7 +81,7 @@ def finish(
     If it takes long, `on_wait` gets its latest yield, to draw something meanwhile. With `refresh`
     the page then starts over, at growing intervals and at the end, and so draws that anew.
     """
-    job = st.session_state.get("_job")
+    job: Any = st.session_state.get("_job")
     if job is None or job.key != key:
         job = None
         with contextlib.suppress(KeyError):

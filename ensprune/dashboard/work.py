@@ -156,7 +156,7 @@ def _run_pruner(
             raise ValueError(f"{type(pruner).__name__}.steps must yield at least one Step.")
         return steps
 
-    call = (type(pruner), repr(pruner.get_params()), chosen, keep_all)
+    call: Any = (type(pruner), repr(pruner.get_params()), chosen, keep_all)
     meanwhile = None if on_wait is None else lambda _: on_wait()
     return finish(pruner.label, search, *_place(trial, call), on_wait=meanwhile)
 

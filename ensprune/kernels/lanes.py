@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 LANES = 64
 ALL = np.uint64(2**LANES - 1)
 
 _WORD = ir.IntType(LANES)
+
+intrinsic: Any = extending.intrinsic  # its hints keep the first parameter, which callers never pass
 
 
 def aligned_zeros(*shape: int) -> NDArray[np.int8]:

@@ -87,7 +87,8 @@ class Step:
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def parameters(cls: Class) -> Class:
     """Make a pruner's annotated attributes its keyword parameters, after those it inherits."""
-    return dataclass(kw_only=True, repr=False, eq=False)(cls)
+    dataclass(kw_only=True, repr=False, eq=False)(cls)
+    return cls
 
 
 def _with_random_state(init: Callable[..., None]) -> Callable[..., None]:
