@@ -66,7 +66,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         f"Same {N_SURVIVORS}",
         key="same_members",
         help=f"Give every method only the {N_SURVIVORS} members of least double fault. Then only "
-        "a weighted vote, such as RRE's or Caruana's, can beat the frontier on selection rows.",
+        "a method that weights its votes can beat the frontier on selection rows.",
         disabled=votes.n_members <= N_SURVIVORS,
         bind="query-params",
     )

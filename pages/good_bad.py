@@ -5,6 +5,7 @@ from collections.abc import Generator
 import numpy as np
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard import shell, sidebar, url, work
 from ensprune.dashboard.adp_run import pick_lattice, run_adp
 from ensprune.dashboard.charts import chart
@@ -12,7 +13,7 @@ from ensprune.dashboard.equations import show_identity
 from ensprune.dashboard.methods import describe_scope
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
 from ensprune.dashboard.selections import moving_default, new_click
-from ensprune.dashboard.subset_panel import counted, name_members
+from ensprune.dashboard.subset_panel import name_members
 from ensprune.dashboard.text import say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.diversity import GoodBad, good_bad
@@ -36,7 +37,7 @@ def swarm_records(trial: Trial, seed: int) -> Generator[float, None, dict[int, S
 
 def describe_change(first: GoodBad, last: GoodBad) -> str:
     error, mean_error, good, bad = (
-        f"{100 * (getattr(last, term) - getattr(first, term)):+.1f}"
+        f"{100 * (getattr(last, term) - getattr(first, term)):+z.1f}"
         for term in ("error", "mean_error", "good", "bad")
     )
     return (
@@ -50,7 +51,7 @@ def check_claim(at_answer: GoodBad, beyond: GoodBad) -> str:
     good, bad = np.round([beyond.good - at_answer.good, beyond.bad - at_answer.bad], 12)
     held = ("neither", "one of the two", "both")[int(good < 0) + int(bad > 0)]
     return (
-        f"One level further, G moves by {100 * good:+.1f} and B by {100 * bad:+.1f}. The paper "
+        f"One level further, G moves by {100 * good:+z.1f} and B by {100 * bad:+z.1f}. The paper "
         f"(Fig. 6) has G fall and B rise there; this run shows {held}."
     )
 

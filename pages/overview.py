@@ -13,20 +13,15 @@ from ensprune.dashboard.takeaway import show_takeaway
 from ensprune.dashboard.text import escape, say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.datasets import dataset_info
+from ensprune.estimator.tables import stop_remark
 from ensprune.figures.overview import members_figure, rows_figure
 from ensprune.pools.trial import Trial
-
-STOPS = {
-    "completed": "",
-    "no_gain": " It stopped when nothing more was gained.",
-    "budget": " It stopped when its budget of evaluations ran out.",
-}
 
 
 def how_it_chose(choice: Choice) -> str:
     result = choice.result
     cost = f" That took {result.n_evaluations:,} **evaluations**." * (result.n_evaluations > 1)
-    stop = STOPS.get(result.stop_reason, "")
+    stop = stop_remark(result)
     return f"{escape(choice.pruner.label)} chose {result.size:,} from {choice.scope}.{cost}{stop}"
 
 
@@ -37,7 +32,7 @@ def show_pruning(trial: Trial) -> None:
         with st.container(horizontal=True):
             name = url.choice("Method", method_labels(), key="method")
             size = pick_size(name, pool_size)
-        choice = run_method(trial, name, size=size or None, budgeted=False)
+        choice = run_method(trial, name, size=size, budgeted=False)
         pruner, result = choice.pruner, choice.result
         verdict = show_verdict(trial, result.members, result.weights, name=pruner.label)
         say(how_it_chose(choice))

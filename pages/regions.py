@@ -3,15 +3,18 @@
 import numpy as np
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard import shell, sidebar, url, work
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.methods import method_labels, pick_size, run_method
 from ensprune.dashboard.provenance import show_source
 from ensprune.dashboard.remarks import show_nothing_to_find, why_nothing_to_find
-from ensprune.dashboard.subset_panel import counted
+from ensprune.dashboard.takeaway import show_takeaway
 from ensprune.dashboard.text import escape, say
 from ensprune.dashboard.verdict_panel import show_verdict
-from ensprune.figures.regions import Plane, members_figure, regions_figure, survey
+from ensprune.estimator.tables import stop_remark
+from ensprune.figures.plane import Plane, survey
+from ensprune.figures.regions import member_regions_figure, regions_figure
 
 TOYS = ("moons", "spirals")
 N_SMALL = 4
@@ -38,7 +41,7 @@ def show_members(plane: Plane, names: list[str], kept: list[int]) -> None:
             shown = f"The first {N_SMALL} of the " * (len(members) > N_SMALL)
             with column:
                 chart(
-                    members_figure(plane, members, names, N_SMALL),
+                    member_regions_figure(plane, members, names, N_SMALL),
                     key=fate,
                     caption=f"{shown}{counted(len(members), f'{fate} member')}.",
                 )
@@ -84,7 +87,8 @@ for column, (key, (title, members, shares)) in zip(st.columns(3), panels.items()
         chart(regions_figure(plane, votes, members, shares), key=f"{key}_regions", caption=caption)
 
 show_members(plane, names, kept)
-st.markdown(f"{escape(choice.pruner.label)} chose from {choice.scope}.")
+st.markdown(f"{escape(choice.pruner.label)} chose from {choice.scope}.{stop_remark(choice.result)}")
 show_verdict(trial, kept, weights, name=choice.pruner.label)
 show_nothing_to_find(why_nothing_to_find(trial.selection))
+show_takeaway(trial, choice.pruner, choice.result)
 show_source(choice.pruner)

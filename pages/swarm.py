@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard import url
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.lessons.banner import open_lesson
@@ -60,8 +61,8 @@ def summary(trace: SwarmTrace, optimum: float | None) -> str:
     )
     if optimum is None:
         return text
-    gap = 100 * (optimum - best.iloc[-1])
-    ending = f"ended {gap:.1f} points short of" if gap else "reached"
+    n_short = round((optimum - best.iloc[-1]) * trace.facts["selection_rows"])
+    ending = f"ended {counted(n_short, 'row')} short of" if n_short else "reached"
     return f"{text} It {ending} the **exact optimum** of those {kept}, {optimum:.1%}."
 
 

@@ -33,15 +33,21 @@ def chart(
     return points[0] if points else None
 
 
-def csv_button(label: str, make_table: Callable[[], pd.DataFrame], *, key: str) -> None:
-    """A download of a chart's data as `key`.csv. The table is made only if it is asked for."""
+def csv_button(
+    label: str,
+    make_table: Callable[[], pd.DataFrame],
+    *,
+    key: str,
+    help: str | None = "Download these numbers",
+) -> None:
+    """A download of a table as `key`.csv. The table is made only if it is asked for."""
     st.download_button(
         label,
         lambda: spreadsheet_csv(make_table()),
         file_name=f"{key}.csv",
         mime="text/csv",
         key=f"{key}_csv",
-        help="Download this chart's data",
+        help=help,
         on_click="ignore",
         type="tertiary",
         icon=":material/download:",

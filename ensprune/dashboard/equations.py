@@ -1,5 +1,6 @@
 """The papers' equations, with the numbers of the run on screen."""
 
+import re
 from collections.abc import Sequence
 
 import streamlit as st
@@ -42,7 +43,14 @@ def show_pair_equation(votes: Votes, measure: str, first: int, second: int) -> N
     )
     symbol, top, bottom = _PAIR_FORMULAS[measure]
     letters = numbers = rf"\frac{{{top}}}{{{bottom}}}"
-    for letter, count in zip("abcd", counts, strict=True):
+    by_letter = dict(zip("abcd", counts, strict=True))
+    # Four sums in a row would not fit a phone, so each is added up.
+    numbers = re.sub(
+        r"\(<(\w)>\+<(\w)>\)",
+        lambda pair: str(by_letter[pair[1]] + by_letter[pair[2]]),
+        numbers.replace(")(", ")<.>("),
+    )
+    for letter, count in by_letter.items():
         letters = letters.replace(f"<{letter}>", letter)
         numbers = numbers.replace(f"<{letter}>", str(count))
     letters, numbers = letters.replace("<.>", ""), numbers.replace("<.>", r" \cdot ")

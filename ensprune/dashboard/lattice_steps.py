@@ -6,10 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.equations import show_pair_equation
-from ensprune.dashboard.measures import explain_measure
-from ensprune.dashboard.subset_panel import counted, name_members, show_arithmetic
+from ensprune.dashboard.measures import DIVERSE_PAIR, meaning_of
+from ensprune.dashboard.subset_panel import name_members, show_arithmetic
 from ensprune.dashboard.text import say
 from ensprune.diversity import pairwise
 from ensprune.figures.lattice import level_figure, singles_figure
@@ -20,8 +21,8 @@ from ensprune.votes import Votes
 
 _N_LEADERS = 4
 _TERMS = {
-    "diverse pair": "One of the half of all pairs that have the lower Q statistic.",
-    "q statistic": explain_measure("q").partition(": ")[2],
+    "diverse pair": DIVERSE_PAIR,
+    "q statistic": meaning_of("q"),
     "ancestor": "A smaller subset of the same members, from which ADP could have grown it.",
     "stop rule": "ADP ends at the first level whose best subset is no better than the best so far.",
 }
@@ -54,10 +55,12 @@ def show_pairs(votes: Votes, climb: Climb) -> None:
     is_other = np.triu(np.ones_like(q, dtype=bool), 1)
     is_other[*climb.pairs.T] = False
     diverse, others = q[*climb.pairs.T], q[is_other]
+    n_tied = int((others == diverse.max()).sum())
+    tied = f" That leaves out {counted(n_tied, 'pair')} with just the same Q." * (n_tied > 0)
     say(
         f"Subsets grow two members at a time, so that the vote stays odd. Only the "
-        f"{len(diverse):,} **diverse pairs** of {len(diverse) + len(others):,} are used: those "
-        f"with a **Q statistic** of at most {diverse.max():.3f}.",
+        f"{len(diverse):,} **diverse pairs** of {len(diverse) + len(others):,} are used. They "
+        f"have a **Q statistic** of at most {diverse.max():.3f}.{tied}",
         _TERMS,
     )
     caption = f"The most diverse pair, worked out below, is {name_members(votes, climb.pairs[0])}."

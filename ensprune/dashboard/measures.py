@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from ensprune.dashboard import url
 from ensprune.diversity import MEASURES
 
+DIVERSE_PAIR = "One of the half of all pairs that have the lower Q statistic."
+
 _MEANINGS = {
     "q": "From −1 to 1: whether two members tend to be right on the same rows; 0 if independent.",
     "correlation": "From −1 to 1: the correlation of two members' being right.",
@@ -21,10 +23,13 @@ _MEANINGS = {
 }
 
 
+def meaning_of(measure: str) -> str:
+    direction = "Higher" if MEASURES[measure].higher_is_diverse else "Lower"
+    return f"{_MEANINGS[measure]} {direction} is more diverse."
+
+
 def explain_measure(measure: str) -> str:
-    title, higher_is_diverse = MEASURES[measure]
-    direction = "Higher" if higher_is_diverse else "Lower"
-    return f"**{title}**: {_MEANINGS[measure]} {direction} is more diverse."
+    return f"**{MEASURES[measure].title}**: {meaning_of(measure)}"
 
 
 def pick_measure(measures: Iterable[str], default: str, key: str = "measure") -> str:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ensprune.dashboard import work
 from ensprune.dashboard.jobs import Cancelled
 from ensprune.dashboard.sidebar import current_settings
+from ensprune.estimator.tables import shortlist_size
 from ensprune.pools.trial import Trial
 from ensprune.pruners import Pruner, PruneResult, get_pruner, list_pruners
 from ensprune.pruners.exact import Exact
@@ -39,11 +40,11 @@ class Choice:
     def scope(self) -> str:
         """The members that it could choose from, in words."""
         given = self.pool_size if self.among is None else len(self.among)
-        details = self.result.details
-        if "frontier" in details:
-            return describe_scope(len(details["candidates"]), self.pool_size)
-        if len(details.get("survivors", range(given))) < given:
-            return f"all {given:,}, which it first cut to {len(details['survivors'])}"
+        searched = shortlist_size(self.result, given)
+        if isinstance(self.pruner, Exact):
+            return describe_scope(searched, self.pool_size)
+        if searched < given:
+            return f"{describe_scope(given, self.pool_size)}, which it first cut to {searched}"
         return describe_scope(given, self.pool_size)
 
 
@@ -89,15 +90,13 @@ def run_method(
 ) -> Choice:
     """Run a method with its defaults and the sidebar's seed. A failure is a ValueError."""
     pruner = get_pruner(name)
-    defaults = pruner.get_params()
     if size is not None:
         pruner.set_params(size=size)
     if isinstance(pruner, Exact):
         pruner.set_params(keep=N_SURVIVORS)  # never on a budget: it would no longer be exact
     else:
-        if "random_state" in defaults:
-            pruner.set_params(random_state=current_settings().seed)
-        if budgeted and defaults.get("max_evaluations", 0) is None:
+        pruner.set_params(random_state=current_settings().seed)
+        if budgeted and pruner.get_params().get("max_evaluations", 0) is None:
             pruner.set_params(max_evaluations=page_budget(trial.selection))
     given = None if among is None else tuple(among)
     try:

@@ -3,13 +3,16 @@
 import numpy as np
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard import url, work
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.equations import show_lines, show_pair_equation
-from ensprune.dashboard.measures import explain_measure, pick_measure
+from ensprune.dashboard.measures import DIVERSE_PAIR, explain_measure, meaning_of, pick_measure
 from ensprune.dashboard.methods import method_labels, run_method
+from ensprune.dashboard.provenance import show_source
 from ensprune.dashboard.sidebar import current_settings
-from ensprune.dashboard.subset_panel import counted, name_members
+from ensprune.dashboard.subset_panel import name_members
+from ensprune.dashboard.takeaway import show_takeaway
 from ensprune.dashboard.text import escape, say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.diversity import PAIRWISE, pairwise
@@ -33,13 +36,12 @@ def show_matrix(trial: Trial) -> None:
     with right:
         measure = pick_measure(PAIRWISE, "q")
         st.markdown(explain_measure(measure))
-    matrix = pairwise(votes, measure)
     first, second = np.triu_indices(votes.n_members, 1)
-    values = matrix[first, second]
+    values = pairwise(votes, measure)[first, second]
     most_diverse = values.argmax() if PAIRWISE[measure].higher_is_diverse else values.argmin()
     with left:
         chart(
-            figures.matrix_figure(matrix, votes.member_names, measure),
+            figures.pairwise_figure(votes, measure),
             key="matrix",
             caption=f"Over {counted(len(values), 'pair')}, the measure runs from "
             f"{values.min():.3f} to {values.max():.3f}, with a mean of {values.mean():.3f}. "
@@ -56,7 +58,7 @@ def show_kappa_error(trial: Trial) -> None:
         "Each point is two **members**. The best pairs lie at the lower left, with a low "
         "**kappa** and few errors, but none can cross the **bound**.",
         {
-            "kappa": explain_measure("kappa").partition(": ")[2],
+            "kappa": meaning_of("kappa"),
             "bound": "The least kappa that two members with this mean error can have "
             "(Kuncheva 2013): the fewer their errors, the less room they have to differ.",
         },
@@ -79,10 +81,11 @@ def show_kappa_error(trial: Trial) -> None:
         caption += f" A random {figures.MAX_PAIRS_DRAWN:,} of the pool's pairs are drawn."
     if choice.result.stop_reason == "budget":
         caption += f" It stopped on a budget, after {choice.result.n_evaluations:,} subsets."
-    figure = figures.kappa_error_figure(everyone, kept, votes.member_names)
-    chart(figure, key="kappa_error", caption=caption)
+    chart(figures.kappa_error_figure(votes, choice.members), key="kappa_error", caption=caption)
     st.markdown(f"Kept: {name_members(votes, choice.members, choice.result.weights)}.")
     show_verdict(trial, choice.members, choice.result.weights, name=choice.pruner.label)
+    show_takeaway(trial, choice.pruner, choice.result)
+    show_source(choice.pruner)
 
 
 def show_pair_sets(trial: Trial) -> None:
@@ -90,7 +93,7 @@ def show_pair_sets(trial: Trial) -> None:
         "**ADP** starts from the more accurate half of the **pool** and adds only **diverse "
         "pairs**. Do the dropped members get a second chance? They do in every pair of sets B and "
         "C (the ADP paper's Fig. 2).",
-        {"diverse pair": "One of the half of all pairs that have the lower Q statistic."},
+        {"diverse pair": DIVERSE_PAIR},
     )
     draws = _draw_pair_sets(trial, current_settings().seed)
     pools = [pool for same_size in draws.values() for pool in same_size]
@@ -102,7 +105,7 @@ def show_pair_sets(trial: Trial) -> None:
         key="pair_sets",
         caption=f"In {where}, sets A, B and C hold {a:.0%}, {b:.0%} and {c:.0%} of the diverse "
         f"pairs. But C also holds {by_chance:.0%} of all pairs, diverse or not, so diversity "
-        f"itself accounts for {100 * (c - by_chance):+.1f} points of its share.",
+        f"itself accounts for {100 * (c - by_chance):+z.1f} points of its share.",
     )
     size, (pool, *_) = next(iter(draws.items()))
     better, worse = (size + 1) // 2, size // 2

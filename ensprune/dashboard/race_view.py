@@ -51,6 +51,7 @@ def show_race(trial: Trial, pruner: SBAFDEP) -> None:
     )
     axis, n_seeds = _controls("Horizontal axis", _AXES, key="race_axis")
     runs = _runs(trial, pruner, n_seeds, "optimizer", tuple(OPTIMIZERS))
+    show_nothing_to_find(why_nothing_to_find(trial.selection.take(members=survivors)))
     optimum = _optimum(trial, survivors)
     figure = race_figure(
         runs,
@@ -83,6 +84,7 @@ def show_sweeps(trial: Trial, pruner: SBAFDEP) -> None:
     parameter, n_seeds = _controls("Parameter", _SWEEPS, key="sweep_parameter")
     values = sweep_values(parameter, len(survivors))
     runs = _runs(trial, pruner, n_seeds, parameter, tuple(values))
+    show_nothing_to_find(why_nothing_to_find(trial.selection.take(members=survivors)))
     optimum, title = _optimum(trial, survivors), _SWEEPS[parameter]
     figure = sweep_figure(runs, title, whole_pool_test=trial.test.accuracy(), optimum=optimum)
     chart(figure, key="sweep", caption=_caption(trial, n_seeds, len(survivors), optimum))
@@ -132,7 +134,6 @@ def _search(
 
 
 def _optimum(trial: Trial, survivors: np.ndarray) -> float | None:
-    show_nothing_to_find(why_nothing_to_find(trial.selection.take(members=survivors)))
     if len(survivors) <= MAX_OPTIMUM_MEMBERS:
         with suppress(Cancelled):
             return work.prune(trial, Exact(), sorted(survivors)).selection_accuracy

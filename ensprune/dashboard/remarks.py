@@ -17,6 +17,8 @@ def note_example() -> None:
 
 def why_nothing_to_find(votes: Votes) -> str | None:
     """Why no subset of these members beats the best one alone, if that needs no search to see."""
+    if votes.n_members == 1:
+        return "A single member has no other subset."
     members = f"{votes.n_members:,} members"
     if (votes.codes == votes.codes[:, :1]).all():
         return f"All {members} vote alike on every selection row, so every subset scores the same."

@@ -8,10 +8,11 @@ import pandas as pd
 import streamlit as st
 from numpy.typing import NDArray
 
+from ensprune._words import counted
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.methods import Choice
 from ensprune.dashboard.provenance import show_source
-from ensprune.dashboard.subset_panel import counted, name_members, show_arithmetic
+from ensprune.dashboard.subset_panel import name_members, show_arithmetic
 from ensprune.dashboard.takeaway import show_takeaway
 from ensprune.dashboard.text import escape
 from ensprune.dashboard.verdict_panel import show_verdict

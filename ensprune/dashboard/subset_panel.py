@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ensprune._words import counted
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.equations import show_score
 from ensprune.dashboard.text import escape
@@ -10,10 +11,6 @@ from ensprune.figures.rows import rows_by_support, support_figure
 from ensprune.votes import Votes
 
 _MOST_NAMES = 40
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def name_members(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> str:
@@ -35,6 +32,6 @@ def show_arithmetic(votes: Votes, members: ArrayLike, weights: ArrayLike | None 
     chart(
         support_figure(votes, members, weights),
         key="support",
-        caption=f"The true class wins the vote on {right.sum():,} of the {votes.n_rows:,} "
-        "selection rows. A tie goes to the first class.",
+        caption=f"The true class wins the vote on {right.sum():,} of the "
+        f"{counted(votes.n_rows, 'selection row')}. A tie goes to the first class.",
     )

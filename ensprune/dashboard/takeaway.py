@@ -24,13 +24,12 @@ def show_takeaway(
     result: PruneResult,
     *,
     among: Sequence[int] | None = None,
-    key: str = "takeaway",
 ) -> None:
     """Draw a closed expander, which does no work until it is opened.
 
     If the pruner saw only the members `among`, the result's indices count within them.
     """
-    expander = st.expander(LABEL, key=key, icon=":material/download:", on_change="rerun")
+    expander = st.expander(LABEL, key="takeaway", icon=":material/download:", on_change="rerun")
     if not expander.open:
         return
     if among is not None:
@@ -46,9 +45,9 @@ def show_takeaway(
             members = spreadsheet_csv(members_table(trial.selection, result))
             with st.container(horizontal=True):
                 if account.model_file is not None:
-                    _offer("Model", account.model_file, "pruned.joblib", key)
-                _offer("Member list", members, "members.csv", key)
-                _offer("Script", snippet, "reproduce.py", key)
+                    _offer("Model", account.model_file, "pruned.joblib")
+                _offer("Member list", members, "members.csv")
+                _offer("Script", snippet, "reproduce.py")
             st.caption(_instructions(trial, account))
             st.code(snippet, language="python")
 
@@ -68,12 +67,12 @@ def _show_account(account: Account) -> None:
         st.warning(escape(remark))
 
 
-def _offer(label: str, content: bytes | str, file_name: str, key: str) -> None:
+def _offer(label: str, content: bytes | str, file_name: str) -> None:
     st.download_button(
         label,
         content,
         file_name=file_name,
-        key=f"{key}_{file_name}",
+        key=f"takeaway_{file_name}",
         on_click="ignore",
         icon=":material/download:",
     )

@@ -43,21 +43,20 @@ def choices(
     *,
     key: str,
     default: Sequence[str] = (),
-    widget: Callable[..., Any] = st.multiselect,
     **widget_options: Any,
 ) -> list[str]:
     """Like `choice`, for any number of slugs: `?key=a&key=b`."""
     slugs = hidden(key).multiselect(label, list(options), default, key=key, bind="query-params")
-    _follow(widget, label, options, key, widget_options)
+    _follow(st.multiselect, label, options, key, widget_options)
     return slugs
 
 
-def view(options: Mapping[str, str], *, key: str = "view") -> str:
+def view(options: Mapping[str, str]) -> str:
     """A row of tabs kept in the URL. The page draws, and so computes, only the one returned."""
     return choice(
         "View",
         options,
-        key=key,
+        key="view",
         widget=st.segmented_control,
         required=True,
         label_visibility="collapsed",

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard import work
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.measures import explain_measure, pick_measure
 from ensprune.dashboard.methods import N_SURVIVORS
 from ensprune.dashboard.selections import moving_default
 from ensprune.dashboard.sidebar import current_settings
-from ensprune.dashboard.subset_panel import counted
 from ensprune.dashboard.text import say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.diversity import MEASURES, PAIRWISE, ensemble_diversity, rank_members
@@ -82,10 +82,11 @@ def show_subsets(trial: Trial) -> None:
 
 def show_ordering(trial: Trial) -> None:
     n_members = trial.selection.n_members
+    marked = " (the grey line)" * (n_members > N_SURVIVORS)
     say(
         "Rank the **members** by their **diversity** from the rest, and let them join the "
         "**vote** in that order. The SBAFDEP paper (Fig. 2) finds **double fault** the best "
-        f"order, with its peak before {N_SURVIVORS} members (the grey line). Is it so here?"
+        f"order, with its peak before {N_SURVIVORS} members{marked}. Is it so here?"
     )
     measure = pick_measure(_PAPERS_MEASURES, "double_fault", key="order")
     orders, curves, at_random = _ordered_curves(trial, current_settings().seed)

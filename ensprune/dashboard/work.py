@@ -129,9 +129,9 @@ def prune(
     return _run_pruner(trial, pruner, members, keep_all=False, on_wait=on_wait)[-1].best
 
 
-def pruner_steps(trial: Trial, pruner: Pruner, members: Sequence[int] | None = None) -> list[Any]:
+def pruner_steps(trial: Trial, pruner: Pruner) -> list[Any]:
     """Like `prune`, but every step of the search."""
-    return _run_pruner(trial, pruner, members, keep_all=True)
+    return _run_pruner(trial, pruner, None, keep_all=True)
 
 
 def _run_pruner(

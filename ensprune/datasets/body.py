@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from ensprune._words import counted
 from ensprune.datasets.rows import Row
-from ensprune.datasets.values import count, quote
+from ensprune.datasets.values import quote
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
@@ -60,5 +61,5 @@ class Body:
 
 def name_lines(numbers: list[int]) -> str:
     if len(numbers) > 4:
-        return f"{count(len(numbers), 'line')}, the first being {min(numbers)}"
+        return f"{counted(len(numbers), 'line')}, the first being {min(numbers)}"
     return f"line{'s' if len(numbers) > 1 else ''} {quote(sorted(numbers))}"

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ensprune._words import counted
 from ensprune.datasets.dataset import Column, Dataset, Kind
 from ensprune.datasets.labels import Target, merge_spellings
 from ensprune.datasets.sheet import Cells, Sheet
 from ensprune.datasets.values import (
     CATEGORY_GAPS,
     NUMBER_GAPS,
-    count,
     decimal_marks,
     is_among,
     is_date,
@@ -159,11 +159,11 @@ class Attribute:
         numbers = self._numbers[self.cells.codes]
         changes = [self._doubt] if self._doubt else []
         if first := self.first_word():
-            n_words = count(int(self.cells.counts[self._words].sum()), "value")
+            n_words = counted(int(self.cells.counts[self._words].sum()), "value")
             changes.append(f"{n_words} without a number taken as missing, first {first}")
         if (huge := np.abs(numbers) > _LARGEST).any():
             numbers[huge] = np.nan
-            changes.append(f"{count(int(huge.sum()), 'infinite value')} taken as missing")
+            changes.append(f"{counted(int(huge.sum()), 'infinite value')} taken as missing")
         whole = bool((np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all())
         if whole and _SERIAL_DAYS[0] <= numbers.min() < numbers.max() <= _SERIAL_DAYS[1]:
             changes.append("it is read as numbers, but they may be a spreadsheet's dates")

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ensprune._words import counted
 from ensprune.datasets import limits
 from ensprune.datasets.sheet import Cells, Sheet
 from ensprune.datasets.values import (
     LABEL_GAPS,
-    count,
     is_fraction_key,
     is_numeric_key,
     label_key,
@@ -132,7 +132,7 @@ def read_target(
     if known is None:
         changes += _doubts(labels)
     if not rows.all():
-        n_rows, first = count(int((~rows).sum()), "row"), sheet.lines[~rows][0]
+        n_rows, first = counted(int((~rows).sum()), "row"), sheet.lines[~rows][0]
         changes.append(f"{n_rows} without a label left out, the first on line {first}")
     y = pd.Series(labels.classes.take(labels.codes[rows]), name=name).infer_objects()
     return Target(name, y, rows, "; ".join(changes), tuple(notes))

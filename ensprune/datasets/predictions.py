@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ensprune._words import counted
 from ensprune.datasets import limits
 from ensprune.datasets.columns import Attribute, Reader, assemble, chosen_kinds
 from ensprune.datasets.dataset import Dataset, Kind
@@ -16,7 +17,6 @@ from ensprune.datasets.sheet import Cells, Sheet, read_sheet
 from ensprune.datasets.values import (
     LABEL_GAPS,
     NUMBER_GAPS,
-    count,
     is_fraction_key,
     is_numeric_key,
     label_key,
@@ -107,7 +107,7 @@ def collect_votes(
         complete &= labels.codes >= 0
         if complete.sum() < truth.rows.sum() / 2:
             raise ValueError(
-                f"{where} has {count(int((labels.codes < 0).sum()), 'gap')}, which leaves under "
+                f"{where} has {counted(int((labels.codes < 0).sum()), 'gap')}, which leaves under "
                 "half the rows with every member's vote. Fill the gaps or leave the column out."
             )
         changes = [labels.note] if labels.note else []
@@ -118,7 +118,7 @@ def collect_votes(
 
     notes = []
     if (lost := truth.rows & ~complete).any():
-        n_rows, first = count(int(lost.sum()), "row"), sheet.lines[lost][0]
+        n_rows, first = counted(int(lost.sum()), "row"), sheet.lines[lost][0]
         notes.append(f"Left out for lack of a member's vote: {n_rows}, the first on line {first}.")
     dtype = pd.CategoricalDtype(classes)
     values = {

@@ -104,10 +104,6 @@ def quote(values: Iterable[Any], most: int = 4) -> str:
     return ", ".join(shown)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _undressed(texts: pa.Array) -> pa.Array:
     """Without currency, percent signs and spaces, and with any minus in front."""
     if not _matches(texts, r"[^-+\d.,e]|-$").any():

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 from sklearn.utils import _safe_indexing, gen_batches
 
+from ensprune._generators import completed
 from ensprune.estimator.files import model_bytes, reload_model
 from ensprune.estimator.verdict import Verdict, judge
 from ensprune.estimator.voting import Committee, label_codes, vote_shares
@@ -74,12 +75,7 @@ def make_account(
     trial: Trial, result: PruneResult, random_state: Any = None, *, suffix: str = ".joblib"
 ) -> Account:
     """Save the pruned model in the format of `suffix`, load it, and compare it with the whole."""
-    work = account_work(trial, result, random_state, suffix=suffix)
-    while True:
-        try:
-            next(work)
-        except StopIteration as stop:
-            return stop.value
+    return completed(account_work(trial, result, random_state, suffix=suffix))
 
 
 def account_work(

@@ -1,1 +1,13 @@
 """Pure functions from results to Plotly figures, usable in a notebook."""
+
+from ensprune.figures.good_bad import good_bad_figure
+from ensprune.figures.pairs import kappa_error_figure, pairwise_figure
+from ensprune.figures.rows import error_grid_figure, support_figure
+
+__all__ = [
+    "error_grid_figure",
+    "good_bad_figure",
+    "kappa_error_figure",
+    "pairwise_figure",
+    "support_figure",
+]

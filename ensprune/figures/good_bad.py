@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
-from ensprune.diversity import GoodBad
-from ensprune.figures.theme import BAD, DROPPED, GOOD, WHOLE_POOL, Look, new_figure
+from ensprune.diversity import GoodBad, good_bad
+from ensprune.figures.theme import BAD, DROPPED, GOOD, KEPT, WHOLE_POOL, Look, new_figure
+from ensprune.votes import Votes
+
+
+def good_bad_figure(
+    votes: Votes, members: ArrayLike | None = None, weights: ArrayLike | None = None
+) -> go.Figure:
+    """A vote's error E: its members' mean error ē, less good diversity G, plus bad diversity B."""
+    return identity_figure(good_bad(votes, members, weights), KEPT)
 
 
 def terms_figure(

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
-from ensprune.diversity import PAIRWISE
-from ensprune.diversity.maps import Pairs, cluster_order, least_kappa
+from ensprune.diversity import PAIRWISE, pairwise
+from ensprune.diversity.maps import cluster_order, kappa_error, least_kappa
 from ensprune.diversity.pair_sets import SET_NAMES, PairSets
 from ensprune.figures.member_axis import member_axis
 from ensprune.figures.theme import (
@@ -19,12 +20,15 @@ from ensprune.figures.theme import (
     plain,
     series,
 )
+from ensprune.votes import Votes, check_votes
 
 MAX_PAIRS_DRAWN = 5_000  # a pool of 100 has fewer; many more would stall the browser
 
 
-def matrix_figure(matrix: np.ndarray, names: Sequence[str], measure: str) -> go.Figure:
-    """A pairwise measure, clustered. Stronger colour always means more alike."""
+def pairwise_figure(votes: Votes, measure: str = "q") -> go.Figure:
+    """One of `PAIRWISE` for every two members, clustered. Stronger colour means more alike."""
+    _check_has_pairs(votes)
+    matrix, names = pairwise(votes, measure), votes.member_names
     order = cluster_order(matrix, measure)
     shown = matrix[np.ix_(order, order)].astype(np.float32)
     np.fill_diagonal(shown, np.nan)  # a member with itself would use up the colour scale
@@ -46,15 +50,21 @@ def matrix_figure(matrix: np.ndarray, names: Sequence[str], measure: str) -> go.
     return figure.update_xaxes(axis).update_yaxes(axis, autorange="reversed")
 
 
-def kappa_error_figure(everyone: Pairs, picked: Pairs, names: Sequence[str]) -> go.Figure:
-    """Every pair of the pool, those of one subset on top, and the bound that none can cross."""
+def kappa_error_figure(votes: Votes, members: ArrayLike | None = None) -> go.Figure:
+    """Every pair of the pool, those of `members` on top, and the bound that none can cross.
+
+    Of more than 5,000 pairs, a fixed random 5,000 are drawn.
+    """
+    _check_has_pairs(votes)
+    everyone, names = kappa_error(votes), votes.member_names
     figure = new_figure("Kappa (left is more diverse)", "Mean error of the pair", height=400)
     faint = DROPPED.marker(size=5, opacity=0.45)
     few = len(everyone.kappa) < 200
-    for name, pairs, marker in (
-        ("Pairs of the pool", everyone, DROPPED.marker(size=9) if few else faint),
-        ("Pairs kept", picked, KEPT.marker(symbol="diamond", size=10 if few else 8)),
-    ):
+    groups = [("Pairs of the pool", everyone, DROPPED.marker(size=9) if few else faint)]
+    if members is not None:
+        diamond = KEPT.marker(symbol="diamond", size=10 if few else 8)
+        groups.append(("Pairs kept", kappa_error(votes, members), diamond))
+    for name, pairs, marker in groups:
         count = len(pairs.kappa)
         drawn = np.sort(np.random.default_rng(0).permutation(count)[:MAX_PAIRS_DRAWN])
         first, second, kappa, error = (values[drawn] for values in pairs)
@@ -112,3 +122,9 @@ def pair_sets_figure(draws: Mapping[int, Sequence[PairSets]]) -> go.Figure:
     ticks = [f"<b>{name}</b><br>{text}" for name, text in zip(SET_NAMES, meanings, strict=True)]
     figure.update_xaxes(tickvals=[0, 1, 2], ticktext=ticks, tickangle=0, range=[-0.5, 2.5])
     return figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+
+
+def _check_has_pairs(votes: Votes) -> None:
+    check_votes(votes)
+    if votes.n_members < 2:
+        raise ValueError("A pool of one has no pairs to draw. Give votes of two members or more.")

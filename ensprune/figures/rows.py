@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ensprune.figures.member_axis import member_axis
 from ensprune.figures.theme import BAD, GOOD, new_figure, plain
 from ensprune.pruners.base import by_accuracy
-from ensprune.votes import Votes
+from ensprune.votes import Votes, check_votes
 
 MAX_ROWS_DRAWN = 400
 
@@ -18,8 +18,9 @@ _MOST_LABELLED_BARS = 11
 def error_grid_figure(votes: Votes) -> go.Figure:
     """Who is wrong where, with the hardest rows first, under a strip for the whole pool's vote.
 
-    Beyond `MAX_ROWS_DRAWN`, the rows drawn are evenly spaced from the hardest to the easiest.
+    Of more than 400 rows, 400 are drawn, evenly spaced from the hardest to the easiest.
     """
+    check_votes(votes)
     by_difficulty = np.argsort(votes.correct.sum(axis=1), kind="stable")
     places = np.linspace(0, votes.n_rows - 1, min(votes.n_rows, MAX_ROWS_DRAWN)).round()
     rows, members = by_difficulty[places.astype(int)], by_accuracy(votes)
@@ -61,7 +62,7 @@ def error_grid_figure(votes: Votes) -> go.Figure:
 
 
 def rows_by_support(
-    votes: Votes, members: ArrayLike, weights: ArrayLike | None = None
+    votes: Votes, members: ArrayLike | None = None, weights: ArrayLike | None = None
 ) -> pd.DataFrame:
     """For each number of votes that the true class got: the rows it won ("right") and lost."""
     tally = votes.tally(members, weights)
@@ -70,8 +71,11 @@ def rows_by_support(
     return pd.DataFrame({"right": right, "wrong": np.bincount(place) - right}, index=values)
 
 
-def support_figure(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> go.Figure:
+def support_figure(
+    votes: Votes, members: ArrayLike | None = None, weights: ArrayLike | None = None
+) -> go.Figure:
     """The arithmetic of a subset's score: its rows, by the votes that the true class got."""
+    check_votes(votes)
     rows = rows_by_support(votes, members, weights)
     figure = new_figure("Votes for the true class", "Rows", height=250)
     for outcome, look in (("right", GOOD), ("wrong", BAD)):

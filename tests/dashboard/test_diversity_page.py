@@ -33,10 +33,11 @@ def test_the_matrix_and_the_worked_pair_are_the_packages(trial, measure):
     assert f"= {most_diverse:.3f}" in result
     for latex, python in {
         r"&= \frac{": "(", "}{": ")/(", r"\sqrt{": "sqrt(", "}": ")", r"\cdot": "*",
-        ")(": ")*(", "2(": "2*(",
+        "2(": "2*(",
     }.items():  # fmt: skip
         numbers = numbers.replace(latex, python)
     assert eval(numbers, {"sqrt": np.sqrt}) == pytest.approx(most_diverse)
+    assert ")(" not in numbers  # four sums in a row overflow a phone
 
 
 def test_the_kappa_error_diagram_picks_out_the_methods_pairs(trial):

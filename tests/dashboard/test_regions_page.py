@@ -6,7 +6,7 @@ import pytest
 
 from ensprune import Votes, get_pruner
 from ensprune.dashboard.work import shared_trial
-from ensprune.figures.regions import N_CELLS, survey
+from ensprune.figures.plane import N_CELLS, survey
 from tests.dashboard.driving import charts, healthy, open_page, page_text, plotted
 
 

@@ -1,6 +1,7 @@
 """The answers about voting, as Markdown. Each says what this run shows, even if that is nothing."""
 
-from ensprune.dashboard.subset_panel import counted, name_members
+from ensprune._words import counted
+from ensprune.dashboard.subset_panel import name_members
 from ensprune.diversity import GoodBad, good_bad
 from ensprune.pools.trial import Trial
 from ensprune.pruners.adp_climb import Climb

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ensprune.dashboard.subset_panel import counted
+from ensprune._words import counted
 from ensprune.figures.swarm_trace import SwarmTrace
 from ensprune.optimizers.records import Behaviour, Fate
 

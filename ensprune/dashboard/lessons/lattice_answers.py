@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ensprune.dashboard.subset_panel import counted, name_members
+from ensprune._words import counted
+from ensprune.dashboard.subset_panel import name_members
 from ensprune.pools.trial import Trial
 from ensprune.pruners.adp import ADP
 from ensprune.pruners.adp_climb import MAX_WHOLE_LATTICE, Climb, Miss, Node

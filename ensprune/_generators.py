@@ -1,0 +1,15 @@
+"""Long work is a generator: it yields so that it can be cancelled, and returns its result."""
+
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def completed(work: Generator[Any, None, T]) -> T:
+    """What the work returns, for a caller that wants no progress."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            return stop.value
