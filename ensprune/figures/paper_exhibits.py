@@ -128,14 +128,14 @@ def _adp_scaling(runs: pd.DataFrame, where: str) -> Iterator[Exhibit]:
     )
 
 
-def _accuracy_lines(curve: pd.DataFrame, x: str, x_title: str, *, log: bool) -> go.Figure:
+def _accuracy_lines(curve: pd.DataFrame, x: str, x_title: str) -> go.Figure:
     names = list(dict.fromkeys(curve["series"]))
     panels = {
         rows: 100 * curve.pivot_table(f"{rows}_accuracy", x, "series")[names] for rows in ROWS
     }
     panels = {rows: table.rename(columns=SERIES_NAMES) for rows, table in panels.items()}
     figure = plots.lines(panels, x_title, "Mean accuracy, %", {"Random order": RANDOM})
-    return figure.update_xaxes(type="log", dtick=1) if log else figure
+    return figure.update_xaxes(type="log", dtick=1)
 
 
 def _by_place(curve: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -149,18 +149,24 @@ def _orderings(curve: pd.DataFrame) -> Iterator[Exhibit]:
         yield Exhibit(
             f"SBAFDEP's Fig. 2: ordered bagging on {place}",
             f"{runs} Members join in order of their diversity on the selection rows.",
-            partial(_accuracy_lines, part, "size", "Members", log=True),
+            partial(_accuracy_lines, part, "size", "Members"),
         )
 
 
 def _race(curve: pd.DataFrame) -> Iterator[Exhibit]:
+    def figure(points: pd.DataFrame, axis: str) -> go.Figure:
+        # On one scale, the gap between the panels would flatten those between the optimisers.
+        panels = _accuracy_lines(points, "x", axis.title())
+        return panels.update_yaxes(matches=None, showticklabels=True)
+
     for place, runs, part in _by_place(curve):
         for axis, points in part.groupby("axis", sort=False):
             yield Exhibit(
                 f"SBAFDEP's Fig. 4: optimisers by {axis} on {place}",
                 f"{runs} Each line follows the best subset so far on the selection rows. An "
-                "iteration costs some optimisers several times the evaluations of others.",
-                partial(_accuracy_lines, points, "x", str(axis).title(), log=True),
+                "iteration costs some optimisers several times the evaluations of others. Each "
+                "panel has its own scale.",
+                partial(figure, points, str(axis)),
             )
 
 

@@ -93,7 +93,8 @@ def critical_difference_diagram(ranks: pd.Series, difference: float) -> go.Figur
             line=WHOLE_POOL.line(dash="solid", width=5),
             name="Not told apart", legendgroup="runs", showlegend=number == 0,
         )  # fmt: skip
-    figure.update_xaxes(tickvals=list(range(1, len(ranks) + 1)), showgrid=True)
+    span = [start - step * (len(runs) + 1), max(len(ranks), ranks.max() + difference / 2) + step]
+    figure.update_xaxes(tickvals=list(range(1, len(ranks) + 1)), showgrid=True, range=span)
     figure.update_layout(showlegend=True)
     return figure.update_yaxes(
         tickvals=list(range(len(ranks))), ticktext=names, range=[len(ranks) - 0.5, -0.5]
@@ -147,10 +148,10 @@ def _panels(titles: list[str], x_title: str, y_title: str, height: int) -> go.Fi
         cols=len(titles),
         shared_yaxes=True,
         subplot_titles=[plain(title) for title in titles],
-        horizontal_spacing=0.03,
+        horizontal_spacing=0.05,
     )
     style(figure, height=height).update_xaxes(title_text=plain(x_title))
-    figure.update_layout(yaxis_title_text=y_title, legend_y=1.1)
+    figure.update_layout(yaxis_title_text=y_title, legend_y=1.1, legend_itemwidth=50)
     return figure
 
 
