@@ -7,6 +7,8 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_njit: Any = numba.njit  # callers keep the plain function's signature
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use, without the GIL, and keep the machine code on disk if possible.
@@ -16,11 +18,11 @@ def kernel(function: Function) -> Function:
     """
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return numba.njit(cache=True, **options)(function)
+        return _njit(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable
-        return numba.njit(**options)(function)
+        return _njit(**options)(function)
 
 
 def inlined(function: Function) -> Function:
     """A piece shared by kernels, pasted into each so that a call costs nothing."""
-    return numba.njit(inline="always")(function)
+    return _njit(inline="always")(function)
