@@ -27,7 +27,7 @@ def _defuse(cell: object) -> object:
 
 def _trace_table(trace: go.Scatter) -> pd.DataFrame:
     columns = {name: trace[name] for name in "xyz" if name in trace and trace[name] is not None}
-    if np.ndim(columns.get("z")) == 2:
+    if np.ndim(columns.get("z", ())) == 2:
         z = np.asarray(columns["z"])
         x, y = np.meshgrid(columns.get("x", range(z.shape[1])), columns.get("y", range(len(z))))
         columns = {"x": x.ravel(), "y": y.ravel(), "z": z.ravel()}

@@ -60,3 +60,17 @@ def test_the_regions_say_when_a_budget_stopped_the_method(monkeypatch):
 def test_a_methods_result_can_be_taken_away(stem, query):
     app = open_page(stem, **SMALL, **query, method="kappa", state={"takeaway": True})
     assert "kappa" in app.code[0].value.lower()
+
+
+def test_the_swarms_shortfall_is_in_rows_so_that_it_never_rounds_to_nothing():
+    votes, search = (
+        shared_trial("vehicle", "elm", 12, 2).selection,
+        {"iterations": 1, "population": 2},
+    )
+    found = get_pruner("sbafdep", **search, random_state=2).prune(votes)
+    hits = [
+        votes.accuracy(r.members) * votes.n_rows for r in (get_pruner("exact").prune(votes), found)
+    ]
+    n_short = round(hits[0] - hits[1])
+    assert n_short > 1
+    assert f"ended {n_short} rows short" in page_text(open_page("swarm", **SMALL, **search))
