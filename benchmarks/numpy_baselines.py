@@ -25,7 +25,7 @@ def margin_product(codes: Array, truth: Array, n_classes: int, masks: Array) -> 
     hits = np.empty(len(masks), dtype=np.int64)
     for start in range(0, len(masks), step):
         sums = masks[start : start + step].astype(np.float32) @ flat
-        won = (sums.reshape(-1, *need.shape) >= need).all(axis=1)
+        won: Any = (sums.reshape(-1, *need.shape) >= need).all(axis=1)
         hits[start : start + step] = _count_true(won)
     return hits
 
@@ -51,7 +51,8 @@ def frontier_by_halves(codes: Array, truth: Array, n_classes: int) -> Array:
 def reduce_error_by_tally(codes: Array, truth: Array, n_classes: int, size: int) -> list[int]:
     """Greedy additions, trying every member's vote on top of a running tally."""
     by_accuracy, one_hot = _ranked_one_hot(codes, truth, n_classes, np.int16)
-    tally, chosen = np.zeros_like(one_hot[0]), []
+    tally = np.zeros_like(one_hot[0])
+    chosen: list[int] = []
     for _ in range(size):
         hits = _count_true((tally + one_hot).argmax(axis=2) == truth)
         hits[chosen] = -1
@@ -63,7 +64,8 @@ def reduce_error_by_tally(codes: Array, truth: Array, n_classes: int, size: int)
 def reduce_error_by_product(codes: Array, truth: Array, n_classes: int, size: int) -> list[int]:
     """The same, but trying each class once and scoring the members by a matrix product."""
     by_accuracy, one_hot = _ranked_one_hot(codes, truth, n_classes, np.float32)
-    tally, chosen = np.zeros_like(one_hot[0]), []
+    tally = np.zeros_like(one_hot[0])
+    chosen: list[int] = []
     one_more = np.eye(n_classes, dtype=np.float32)
     for _ in range(size):
         helps = (tally[:, None] + one_more).argmax(axis=2) == truth[:, None]
