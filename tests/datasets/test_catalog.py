@@ -57,7 +57,7 @@ def check_against_catalog(name):
     data, info = load_dataset(name, download=False), dataset_info(name)
     assert (*data.X.shape, data.y.nunique()) == (info.n_rows, info.n_attributes, info.n_classes)
     assert sorted(data.y.value_counts()) == CLASS_SIZES[name]
-    assert data.X.isna().sum(axis=None) == GAPS.get(name, 0)
+    assert data.X.isna().to_numpy().sum() == GAPS.get(name, 0)
     for number, dtype in enumerate(data.X.dtypes, start=1):
         assert dtype == "category" if number in info.categorical else dtype.kind in "if"
     return data
