@@ -22,7 +22,7 @@ SAMPLES = [
     ("adp", "glass", "trees", 21, 11),
     ("adp-scaling", "balance", "scaling", 17, 20),
     ("adp-scaling", "bupa", "pairs", 21, 4),
-    ("adp-scaling", "breast-cancer", "growth", 31, 0),
+    ("adp-scaling", "breast-cancer", "growth", 31, 5),
     ("quick", "glass", "forest", 100, 6),
 ]
 
