@@ -19,6 +19,18 @@ _FRAMES_IN_THREE_SECONDS = """player => new Promise(done => {
         : done([frames / 3, (player.dataset.iteration - first) / 3]);
     requestAnimationFrame(tick);
 })"""
+# Timed inside the page: the driver's own round trips would be a large part of so short a wait.
+_STEP_SECONDS = """() => new Promise(done => {
+    const find = selector => document.querySelector(selector);
+    const step = () => find(".st-key-level input").value;
+    const before = step(), start = performance.now();
+    const isOver = () => find("[data-test-script-state=notRunning]") && step() !== before;
+    const tick = () => isOver() && find(".st-key-lattice .point")
+        ? requestAnimationFrame(() => done((performance.now() - start) / 1000))
+        : requestAnimationFrame(tick);
+    find(".st-key-next button").click();
+    tick();
+})"""
 _RESULT_TABLE = "document.querySelector('table')?.innerText"
 
 
@@ -60,10 +72,9 @@ def new_datasets(page: Any, address: str) -> Iterator[float]:
 def lattice_steps(page: Any, address: str) -> Iterator[float]:
     page.goto(f"{address}/lattice")
     settle(page).locator(".js-plotly-plot").first.wait_for()
-    drawn = "document.querySelector('.st-key-lattice .js-plotly-plot')?.innerHTML.length"
     for _ in range(12):
-        time.sleep(0.5)
-        yield until_changed(page, drawn, lambda: page.keyboard.press("ArrowRight"))
+        time.sleep(1)
+        yield settle(page).evaluate(_STEP_SECONDS)
 
 
 def frame_rate(page: Any, address: str) -> Row:
