@@ -1,4 +1,7 @@
 import os
+import sys
+
+import pytest
 
 # Set before NumPy loads: test workers already fill the cores.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -10,3 +13,11 @@ from hypothesis import settings  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+_MAIN = sys.modules["__main__"]
+
+
+@pytest.fixture(autouse=True)
+def _original_main_module():
+    """Streamlit leaves a page in its place, which a spawned worker process would then run."""
+    sys.modules["__main__"] = _MAIN

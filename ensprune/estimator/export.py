@@ -173,7 +173,7 @@ def _soft_member(member: Member, classes: NDArray[Any]) -> Any:
     # A bag of one picks the member's columns and lines its probabilities up with the classes.
     bag = BaggingClassifier(n_estimators=1)
     columns = np.arange(estimator.n_features_in_) if member.columns is None else member.columns
-    bag.estimators_, bag.estimators_features_ = [estimator], [columns]
+    bag.estimator_, bag.estimators_, bag.estimators_features_ = estimator, [estimator], [columns]
     bag.classes_, bag.n_classes_ = np.arange(len(classes)), len(classes)
     return bag
 

@@ -1,3 +1,4 @@
+import io
 import pickle
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree._tree import Tree
 
 from ensprune import PrunedEnsembleClassifier
 from ensprune.datasets import load_dataset
@@ -74,11 +76,17 @@ def test_an_elm_pool_becomes_a_vote_of_networks():
 
 @pytest.mark.parametrize("name", ["forest", "half the columns", "trees pool"])
 def test_the_dropped_members_are_not_in_the_file(name):
-    pruned = prune(fitted(name), [1, 4])
-    file = pickle.dumps(pruned.to_sklearn())
-    trees = [member.estimator.tree_ for member in Members.of(fitted(name)).items]
-    first_splits = [tree.threshold[0].tobytes() + tree.impurity[0].tobytes() for tree in trees]
-    assert [index for index, split in enumerate(first_splits) if split in file] == [1, 4]
+    saved = []
+
+    class Witness(pickle.Pickler):
+        def reducer_override(self, part):
+            if isinstance(part, Tree):
+                saved.append(part.threshold.tolist())
+            return NotImplemented
+
+    Witness(io.BytesIO()).dump(prune(fitted(name), [1, 4]).to_sklearn())
+    members = Members.of(fitted(name)).items
+    assert saved == [members[index].estimator.tree_.threshold.tolist() for index in (1, 4)]
 
 
 @pytest.mark.parametrize("name", ["forest", "half the columns", "hard voting"])
