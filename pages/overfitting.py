@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard import shell, sidebar, url
 from ensprune.dashboard.charts import chart
 from ensprune.dashboard.overfitting_run import run_sweep
 from ensprune.dashboard.remarks import note_example, show_nothing_to_find, why_nothing_to_find
-from ensprune.dashboard.subset_panel import counted
+from ensprune.dashboard.selections import moving_default
 from ensprune.dashboard.text import say
 from ensprune.dashboard.verdict_panel import show_verdict
 from ensprune.figures.overfitting import CHOICES, cloud_figure, rows_figure
@@ -79,7 +80,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Members kept",
         1,
         n_members,
-        min(USUAL_SIZE, n_members // 3 | 1),
+        moving_default("subset_size", min(USUAL_SIZE, n_members // 3 | 1)),
         key="subset_size",
         bind="query-params",
         width=160,

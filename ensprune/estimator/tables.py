@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ensprune._words import counted
 from ensprune.estimator.account import Account
 from ensprune.estimator.verdict import N_RANDOM_SUBSETS, Spread, Verdict
 from ensprune.estimator.voting import Committee, label_codes
@@ -75,7 +76,7 @@ def account_rows(account: Account) -> TextTable:
     by_change = sorted(before.recall, key=lambda name: after.recall[name] - before.recall[name])
     for name, n_rows in account.class_rows.items():
         if name in by_change[:MOST_CLASSES_SHOWN]:
-            title = f"Recall of {name} ({n_rows:,} row{'s' * (n_rows != 1)})"
+            title = f"Recall of {name} ({counted(n_rows, 'row')})"
             add(title, (before.recall[name], after.recall[name]), percent)
     if len(by_change) > MOST_CLASSES_SHOWN:
         rest = by_change[MOST_CLASSES_SHOWN:]

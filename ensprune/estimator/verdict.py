@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ensprune._words import counted
 from ensprune.estimator.voting import Committee, truth_among
 from ensprune.members import Members
 from ensprune.votes import Votes
@@ -73,7 +74,7 @@ class Verdict:
         else:
             meaning = f"a {'gain' if self.difference > 0 else 'loss'} beyond noise"
         return (
-            f"On {self.test_rows:,} test row{'s' * (self.test_rows != 1)}, {kept} "
+            f"On {counted(self.test_rows, 'test row')}, {kept} "
             f"{self.test_accuracy:.1%} and the whole pool of {self.pool_size:,} scores "
             f"{self.full_pool_test_accuracy:.1%}. The difference, {100 * self.difference:+.1f} "
             f"points (95% interval {100 * low:+.1f} to {100 * high:+.1f}), is {meaning}. "

@@ -13,6 +13,8 @@ from functools import partial
 import pandas as pd
 import plotly.graph_objects as go
 
+from ensprune._words import counted
+from ensprune.estimator.verdict import N_RANDOM_SUBSETS
 from ensprune.figures import studies as plots
 from ensprune.studies import papers, statistics, tables
 from ensprune.studies.results import Results
@@ -68,7 +70,7 @@ def setting_exhibits(results: Results, setting: Setting) -> dict[str, Exhibit]:
             table.insert(5, "Published p", table["Method"].map(printed))
         return table
 
-    extent = f"{_count(len(cells), 'split')} of {_count(n_datasets, 'dataset')}"
+    extent = f"{counted(len(cells), 'split')} of {counted(n_datasets, 'dataset')}"
     trained_on = " Where the pool trains on all rows but the test rows, those select."
     exhibits = {
         "accuracy": Exhibit(
@@ -82,8 +84,8 @@ def setting_exhibits(results: Results, setting: Setting) -> dict[str, Exhibit]:
         ),
         "summary": Exhibit(
             "Summary",
-            "Random is the mean of 200 subsets of the method's size, drawn from its pool in each "
-            "run. Ranks are means over the datasets, and 1 is best.",
+            f"Random is the mean of {N_RANDOM_SUBSETS} subsets of the method's size, drawn from "
+            "its pool in each run. Ranks are means over the datasets, and 1 is best.",
             summary,
         ),
         "sizes": Exhibit(
@@ -138,10 +140,6 @@ def ranks_exhibit(title: str, rows: str, scores: pd.DataFrame) -> Exhibit:
 
 def _nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
     return statistics.nemenyi(scores).rename_axis("Method").reset_index()
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def cell_text(value: object, column: object) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ensprune._generators import completed
 from ensprune.diversity import PAIRWISE, good_bad, rank_members
 from ensprune.diversity.orderings import prefix_accuracies, random_orders
 from ensprune.diversity.pair_sets import SET_NAMES, pair_sets
@@ -15,7 +16,7 @@ from ensprune.optimizers import OPTIMIZERS
 from ensprune.pools.trial import Trial
 from ensprune.pruners.adp import ADP, Level
 from ensprune.pruners.sbafdep import SBAFDEP
-from ensprune.studies.race import completed, race, sweep, sweep_values
+from ensprune.studies.race import race, sweep, sweep_values
 
 SERIES_NAMES = {
     **{name: measure.title for name, measure in PAIRWISE.items()},

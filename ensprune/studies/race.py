@@ -7,7 +7,7 @@ done and return their runs. Test rows only judge the subsets that a search has a
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,6 @@ from ensprune.pruners.sbafdep import SBAFDEP
 from ensprune.votes import Votes
 
 Rows = Literal["selection", "test"]
-T = TypeVar("T")
 
 _GRID_POINTS = 150
 
@@ -58,10 +57,6 @@ class Band(NamedTuple):
         values = np.asarray(by_seed)
         deviation = values.std(axis=0, ddof=min(1, len(values) - 1))
         return cls(np.asarray(x), values.mean(axis=0), deviation / np.sqrt(len(values)))
-
-
-def run_curve(pruner: SBAFDEP, selection: Votes, test: Votes) -> Curve:
-    return completed(_trace(pruner, selection, test, done=0, share=1))
 
 
 def race(
@@ -102,15 +97,6 @@ def sweep_values(parameter: str, n_bits: int) -> list[int]:
     if parameter == "visual":
         return sorted({max(1, n_bits * eighths // 8) for eighths in range(9)})
     return [5, 10, 15, 20, 25, 30, 40, 50]
-
-
-def completed(work: Generator[Any, None, T]) -> T:
-    """What a race or a sweep returns, for a caller that wants no progress."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as stop:
-            return stop.value
 
 
 def by_iteration(curves: Sequence[Curve], rows: Rows) -> Band:

@@ -221,7 +221,9 @@ def _named_apart(study: Study, methods: dict[str, dict[str, str]]) -> dict[str, 
         about = methods[entry.name]
         taken = {*methods, *(other["label"] for other in named.values())}
         keeps_label = entry.name == entry.target and about["label"] not in taken
-        named[entry.name] = about if keeps_label else about | {"label": entry.name}
+        _, after, authors = about["label"].partition(" (after ")  # a reconstruction still says so
+        renamed = about | {"label": entry.name + after + authors}
+        named[entry.name] = about if keeps_label else renamed
     return named
 
 

@@ -112,7 +112,10 @@ def _read_cached(path: Path) -> dict[str, Outcome]:
 def _workers(n_jobs: int, scheduler: str | None) -> Iterator[joblib.Parallel]:
     options = {"batch_size": 1, "return_as": "generator_unordered"}
     if scheduler is None:
-        yield joblib.Parallel(n_jobs, max_nbytes=None, **options)
+        with warnings.catch_warnings():
+            # joblib replaces a worker that has grown, between two cells, and nothing is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield joblib.Parallel(n_jobs, max_nbytes=None, **options)
         return
     try:
         from distributed import Client

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ensprune._words import counted
 from ensprune.studies import statistics
 from ensprune.studies.results import Results
 
@@ -133,7 +134,7 @@ def describe_failures(results: Results) -> str:
     failures = pd.DataFrame(results.failures)
     groups = failures.groupby(["method", "error"], sort=False)["dataset"].agg(["size", "first"])
     lines = [
-        f"  {method}, {count} run{'s' * (count > 1)} (first on {dataset}): {error}"
+        f"  {method}, {counted(count, 'run')} (first on {dataset}): {error}"
         for (method, error), count, dataset in groups.head(10).itertuples()
     ]
     heading = f"Failed: {len(failures)} of {len(failures) + len(results.table)} runs."

@@ -5,6 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
+from ensprune._generators import completed
 from ensprune.dashboard.lessons.answers import good_against_bad, lead_that_lasts, vote_against_best
 from ensprune.dashboard.lessons.fish_answer import one_life
 from ensprune.dashboard.lessons.lattice_answers import price_of_the_optimum, subsets_scored
@@ -14,7 +15,6 @@ from ensprune.pruners.adp import ADP
 from ensprune.pruners.adp_climb import Climb
 from ensprune.pruners.sbafdep import SBAFDEP
 from ensprune.studies.overfitting import sweep
-from ensprune.studies.race import completed
 from ensprune.votes import Votes
 from tests.helpers import random_votes
 from tests.reference.voting import adp, hits

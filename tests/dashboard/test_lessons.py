@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 
+from ensprune._generators import completed
 from ensprune._paths import ROOT
 from ensprune.dashboard.lessons.catalog import LESSONS
 from ensprune.dashboard.sidebar import EXAMPLE
@@ -16,7 +17,6 @@ from ensprune.pruners.adp import ADP
 from ensprune.pruners.adp_climb import Climb
 from ensprune.pruners.sbafdep import SBAFDEP
 from ensprune.studies.overfitting import sweep
-from ensprune.studies.race import completed
 from tests.dashboard.driving import component_data, healthy, open_page, page_text, plotted, settle
 from tests.reference.voting import adp, hits
 

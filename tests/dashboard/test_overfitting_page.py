@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from ensprune._generators import completed
 from ensprune.dashboard.work import shared_trial
 from ensprune.pruners.distill import Distill
 from ensprune.studies.overfitting import N_DRAWS, row_counts, sweep
-from ensprune.studies.race import completed
 from tests.dashboard.driving import healthy, open_page, page_text, plotted
 from tests.helpers import random_votes
 
@@ -75,3 +75,11 @@ def test_the_test_rows_change_no_choice():
 )
 def test_row_counts_double_and_end_with_all(n_rows, counts):
     assert row_counts(n_rows) == counts
+
+
+def test_the_size_that_a_link_omits_follows_the_pool():
+    app = open_page("overfitting", dataset="iris", pool_size=30)
+    assert app.number_input("subset_size").value == 11
+    healthy(app.number_input("pool_size").set_value(45).run())
+    assert "subset_size" not in app.query_params
+    assert app.number_input("subset_size").value == 15

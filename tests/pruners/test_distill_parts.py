@@ -7,12 +7,12 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
 from ensprune import Votes
+from ensprune._generators import completed
 from ensprune.members import Members
 from ensprune.pruners import distill_lessons, distill_teacher
 from ensprune.pruners.distill_lessons import Lesson
 from ensprune.pruners.distill_rows import MadeUp, cross, make_up
 from ensprune.pruners.distill_search import greedy_order, swaps
-from ensprune.studies.race import completed
 from tests.helpers import random_votes
 from tests.reference import distill as reference
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ensprune._generators import completed
 from ensprune.optimizers import OPTIMIZERS
 from ensprune.pruners.base import PruneResult
 from ensprune.pruners.sbafdep import SBAFDEP
@@ -21,7 +22,7 @@ QUICK, SLOW = curve([10, 20, 30], [0.5, 0.6, 0.8], 3), curve([10, 40, 70], [0.5,
 
 
 def test_a_race_holds_each_optimisers_own_steps():
-    runs = race.completed(race.race(PRUNER, SELECTION, TEST, [3, 4]))
+    runs = completed(race.race(PRUNER, SELECTION, TEST, [3, 4]))
     assert list(runs) == list(OPTIMIZERS)
     for name, curves in runs.items():
         for seed, found in zip([3, 4], curves, strict=True):
@@ -33,8 +34,10 @@ def test_a_race_holds_each_optimisers_own_steps():
 
 
 def test_the_test_rows_do_not_steer_the_search():
-    pruner = SBAFDEP(iterations=8, random_state=0)
-    first, second = (race.run_curve(pruner, SELECTION, test) for test in (TEST, SELECTION))
+    first, second = (
+        completed(race.race(SBAFDEP(iterations=8), SELECTION, test, [0], ["sbafsa"]))["sbafsa"][0]
+        for test in (TEST, SELECTION)
+    )
     assert np.array_equal(first.result.members, second.result.members)
     assert not np.array_equal(first.test, second.test)
 
@@ -42,7 +45,7 @@ def test_the_test_rows_do_not_steer_the_search():
 def test_a_sweep_sets_its_parameter_and_reports_after_every_iteration():
     arguments = PRUNER, SELECTION, TEST, [0], "population", [2, 7]
     assert list(race.sweep(*arguments)) == pytest.approx(np.arange(1, 19) / 18)
-    runs = race.completed(race.sweep(*arguments))
+    runs = completed(race.sweep(*arguments))
     assert {value: curves[0].evaluations[0] for value, curves in runs.items()} == {2: 2, 7: 7}
     assert PRUNER.population == 5
 

@@ -261,3 +261,12 @@ def test_another_programs_manifest_is_not_overwritten(bench):
     (bench.folder / "manifest.json").write_text('{"name": "my site"}')
     with pytest.raises(ValueError, match="Choose another folder"):
         run_study(bench.write("First"), bench.folder)
+
+
+def test_a_renamed_reconstruction_still_says_whom_it_is_after(bench):
+    methods = ('mine = { pruner = "agob" }', 'plain = { pruner = "random" }')
+    run_study(bench.write(*methods, top='datasets = ["iris"]\nrepeats = 1'), bench.out)
+    assert open_results(bench.out).labels == {
+        "mine": "mine (after Martínez-Muñoz and Suárez 2004)",
+        "plain": "plain",
+    }
