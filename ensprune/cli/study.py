@@ -31,7 +31,7 @@ def command(
     scheduler: str | None,
 ) -> None:
     """Run or resume STUDY: a TOML file, or one of quick, sbafdep, sbafdep-pool-sizes,
-    sbafdep-search, adp, adp-scaling and distill.
+    sbafdep-search, adp, adp-scaling, distill and distill-own-size.
 
     Exits with 1 if some runs failed; the others are kept.
     """

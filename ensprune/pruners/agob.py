@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from ensprune._checks import check_choice
-from ensprune.pruners.base import (
-    parameters,
-)
+from ensprune.pruners.base import parameters
 from ensprune.pruners.complementariness import Complementariness
 from ensprune.pruners.margin_distance import MarginDistance
 from ensprune.pruners.ordering import OrderingPruner, Prefix

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ensprune.pruners.criteria import (
-    weigh_errors,
-)
+from ensprune.pruners.criteria import weigh_errors
 from ensprune.pruners.ordering import OrderingPruner, Prefix
 from ensprune.votes import Votes
 

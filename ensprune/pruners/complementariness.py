@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from ensprune.pruners.criteria import (
-    hits_among,
-)
+from ensprune.pruners.criteria import hits_among
 from ensprune.pruners.ordering import DEFAULT_FIFTH, OrderingPruner, Prefix
 from ensprune.votes import Votes
 

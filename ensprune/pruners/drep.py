@@ -7,9 +7,7 @@ import numpy as np
 
 from ensprune._checks import check_choice, check_number
 from ensprune.kernels.ordering import count_matches
-from ensprune.pruners.base import (
-    parameters,
-)
+from ensprune.pruners.base import parameters
 from ensprune.pruners.criteria import at_least_share
 from ensprune.pruners.ordering import OrderingPruner, Prefix
 from ensprune.pruners.running_vote import RunningVote

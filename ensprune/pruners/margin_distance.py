@@ -7,9 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ensprune._checks import check_choice, check_number
-from ensprune.pruners.base import (
-    parameters,
-)
+from ensprune.pruners.base import parameters
 from ensprune.pruners.complementariness import Complementariness
 from ensprune.pruners.criteria import hits_among
 from ensprune.pruners.ordering import DEFAULT_FIFTH, OrderingPruner, Prefix

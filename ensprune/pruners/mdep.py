@@ -6,9 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from ensprune._checks import check_number
-from ensprune.pruners.base import (
-    parameters,
-)
+from ensprune.pruners.base import parameters
 from ensprune.pruners.criteria import two_largest, votes_for_truth, weigh_hits, whole_logs
 from ensprune.pruners.ordering import DEFAULT_FIFTH, OrderingPruner, Prefix, rank
 from ensprune.votes import Votes

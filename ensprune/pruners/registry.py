@@ -49,7 +49,7 @@ BUILT_IN = {
 }
 
 # The method with the best mean rank on unseen rows in each mode: see docs/distill.md.
-_RECOMMENDED = {"unfitted": "distill", "frozen": "distill", "predictions": "distill"}
+_RECOMMENDED = {"unfitted": "distill", "frozen": "sdacc", "predictions": "sdacc"}
 
 _registered: dict[str, type[Pruner]] = {}
 

@@ -13,6 +13,7 @@ X, Y = load_iris(return_X_y=True)
 METHODS = {
     "sbafdep": {"iterations": 5},
     "adp": {"max_width": 20},
+    "distill": {"size": 1},
     recommended_pruner("frozen"): {"size": 1},
 }
 

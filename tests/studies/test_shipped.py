@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from ensprune._paths import ROOT
-from ensprune.studies import reproduction
+from ensprune.pruners.registry import recommended_pruner
+from ensprune.studies import distill_claims, reproduction
 from ensprune.studies.cell import run_jobs
-from ensprune.studies.config import list_studies, load_study
+from ensprune.studies.config import MODES, list_studies, load_study
 from ensprune.studies.plan import plan_study
 from ensprune.studies.results import collect
 
@@ -24,6 +25,7 @@ SAMPLES = [
     ("adp-scaling", "bupa", "pairs", 21, 4),
     ("adp-scaling", "breast-cancer", "growth", 31, 5),
     ("quick", "glass", "forest", 100, 6),
+    ("distill", "heart", "forest", 200, 23),
 ]
 
 
@@ -56,3 +58,14 @@ def test_the_reproduction_page_is_current():
     page = (ROOT / "docs" / "reproduction.md").read_text(encoding="utf-8")
     assert page == reproduction.refresh(page), "Run data/studies/rebuild.py."
     assert all(reproduction.claims_markdown(name) in page for name in reproduction.CLAIMS)
+
+
+def test_the_distill_page_is_current():
+    page = (ROOT / "docs" / "distill.md").read_text(encoding="utf-8")
+    assert page == reproduction.refresh(page, distill_claims.block), "Run data/studies/rebuild.py."
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_recommended_method_is_the_one_that_won(mode):
+    ranks = distill_claims.ranks(reproduction.shipped("distill"), mode)
+    assert recommended_pruner(mode) == ranks.idxmin()
