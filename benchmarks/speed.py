@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, product
 from statistics import median
 from typing import Any
 
@@ -180,12 +180,12 @@ def exact_31() -> Iterator[Row]:
 
 
 def threads() -> Iterator[Row]:
-    for name, n_members in (("exact", 26), ("adp", 25), ("adp", 201)):
-        votes = tree_votes("magic", n_members, 1000)
+    for (name, n_members), n_classes in product((("exact", 26), ("adp", 25), ("adp", 201)), (2, 6)):
+        votes = tree_votes(BY_CLASSES[n_classes], n_members, 1000)
         search = partial(prune, name, votes)
         (one, alone), (two, shared) = (timed(partial(search, n_jobs=n), 3) for n in (1, 2))
         require_same([*alone.members, alone.n_evaluations], [*shared.members, shared.n_evaluations])
-        work = f"Two threads: {name}, {n_members} members, 1,000 rows"
+        work = f"Two threads: {name}, {n_members} members, 1,000 rows, {n_classes} classes"
         measured = f"{duration(two)}, {one / two:.2f}×"
         yield Row(work, measured, f"one: {duration(one)}", "1.6×", one >= 1.6 * two)
 

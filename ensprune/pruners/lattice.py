@@ -15,7 +15,7 @@ from ensprune.pruners.subsets import Subsets, to_words
 from ensprune.votes import Votes
 
 _WORK_PER_CHUNK = 2**22  # blocks of duels compared: about a hundredth of a second
-_BITMAP_WORDS_PER_CHUNK = 2**13
+_BITMAP_WORDS_PER_CHUNK = 2**15
 
 
 class Candidates:
