@@ -1,6 +1,8 @@
 """What surrounds every page: the navigation, the sidebar, and mistakes turned into messages."""
 
 import functools
+import gc
+import importlib
 import logging
 from contextvars import ContextVar
 from pathlib import Path
@@ -47,10 +49,9 @@ def main() -> None:
     st.html(Path(__file__).with_name("shell.css"))
     st.title(page.title, anchor=False)
 
-    # Imported late, so that a first visitor sees the frame while scikit-learn loads.
+    _load_libraries()  # late, so that a first visitor sees the frame meanwhile
     from ensprune.dashboard.sidebar import draw_sidebar
 
-    _cap_threads()
     draw_sidebar(stem, visible=PAGES[stem].shows_sidebar)
     token = _inside_shell.set(True)
     try:
@@ -86,6 +87,13 @@ def _navigation() -> Any:
 
 
 @functools.cache
-def _cap_threads() -> None:
-    """Visitors already run side by side; BLAS threads on top would only fight over the cores."""
+def _load_libraries() -> None:
+    # Modules last as long as the server, so searching them for garbage only makes visitors wait.
+    gc.disable()
+    try:
+        importlib.import_module("ensprune.dashboard.sidebar")
+        gc.freeze()
+    finally:
+        gc.enable()
+    # Visitors already run side by side; BLAS threads on top would only fight over the cores.
     threadpool_limits(1)
