@@ -21,7 +21,7 @@ UNCAPPED_MEMBERS = 25
 N_LEADERS = 512  # enough to list every candidate of a lattice of 11
 
 _AUTO_WIDTH = 2000
-_AUTO_CANDIDATES = 30_000_000
+_AUTO_CANDIDATES = 12_000_000
 _MAX_WORDS_HELD = 320_000_000  # the widest level that 31 members can have; about 4 GB
 _UNLIMITED = 2**62
 
@@ -63,7 +63,7 @@ class ADP(Pruner):
 
     Attributes:
         max_width: The most subsets kept on a level. None is the paper. "auto" is the paper for up
-            to 25 members; above that it is 2,000, or less so that a level stays under 30 million.
+            to 25 members; above that it is 2,000, or less so that a level stays under 12 million.
         measure: The pairwise measure that ranks the pairs.
         subset_share: The share of each level that is kept.
         pair_share: The share of the pairs that is kept.
