@@ -77,6 +77,16 @@ def lattice_steps(page: Any, address: str) -> Iterator[float]:
         yield settle(page).evaluate(_STEP_SECONDS)
 
 
+def cancels(page: Any, address: str) -> Iterator[float]:
+    for seed in range(3):
+        page.goto(f"{address}/lattice?dataset=magic&pool_size=301&lattice_size=301&{seed=}")
+        page.get_by_text("level 7").wait_for()
+        start = time.perf_counter()
+        page.get_by_role("button", name="Cancel").click()
+        page.wait_for_function("document.body.innerText.includes('Start again')")
+        yield time.perf_counter() - start
+
+
 def frame_rate(page: Any, address: str) -> Row:
     page.goto(f"{address}/swarm")
     settle(page).locator(".tank").scroll_into_view_if_needed()
@@ -98,6 +108,7 @@ def measure() -> Iterator[Row]:
             page.set_default_timeout(120_000)
             yield waited("A new dataset", list(new_datasets(page, server.address)), 2)
             yield waited("A lattice step", list(lattice_steps(page, server.address)), 0.4)
+            yield waited("Cancelling a long ADP", list(cancels(page, server.address)), 1)
             yield frame_rate(page, server.address)
 
 

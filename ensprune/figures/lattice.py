@@ -28,6 +28,7 @@ Places = dict[Subset, tuple[float, float]]
 
 _NAMES = {"kept": "Kept", "cut": "Cut", "skipped": "Not built"}
 _MOST_COLUMNS = 47
+_MOST_MARKERS = 300
 _HOVER = "%{text}<extra></extra>"
 
 
@@ -74,6 +75,8 @@ def lattice_figure(
                 texttemplate=["".join(map(str, s)) if len(s) < n_members else "all" for s in group],
                 textfont={"size": 12, **({"color": "white"} if fate == "kept" else {})},
             )
+        elif fate == "skipped" and len(group) > _MOST_MARKERS:
+            _draw_as_one_path(figure, trace)
         figure.add_trace(trace)
     _add_marks(figure, places, texts, path, optimum, chosen, dot)
     if labelled and optimum:  # above its node: around it, the star would cross the labels
@@ -196,6 +199,15 @@ def _place(nodes: Sequence[Node], *, ranked: bool) -> tuple[Places, list[float]]
         heights.append(floor + (lines - 1) / 2)
         floor += lines + 1
     return places, heights
+
+
+def _draw_as_one_path(figure: go.Figure, trace: go.Scatter) -> None:
+    """A browser is slow to make so many markers. Points that it does not draw still take clicks."""
+    dashes = (f"M{x - 0.17:g},{y:g}H{x + 0.17:g}" for x, y in zip(trace.x, trace.y, strict=True))
+    trace.update(legendgroup=trace.name, marker={"maxdisplayed": 1, "symbol": "square"})
+    line = {"color": trace.marker.color, "width": trace.marker.size}
+    figure.add_shape(type="path", path="".join(dashes), line=line, opacity=1, layer="below")
+    figure.update_shapes(legendgroup=trace.name)
 
 
 def _add_edges(figure: go.Figure, places: Places) -> None:
