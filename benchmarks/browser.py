@@ -31,6 +31,16 @@ _STEP_SECONDS = """() => new Promise(done => {
     find(".st-key-next button").click();
     tick();
 })"""
+_CANCEL_SECONDS = """async () => {
+    const says = words => document.body.innerText.includes(words);
+    const until = async isSo => { while (!isSo()) await new Promise(requestAnimationFrame); };
+    const cancel = () => document.querySelector("[class*=st-key-cancel] button");
+    await until(() => says("ADP: level 5") && cancel());
+    const start = performance.now();
+    cancel().click();
+    await until(() => says("Start again"));
+    return (performance.now() - start) / 1000;
+}"""
 _RESULT_TABLE = "document.querySelector('table')?.innerText"
 
 
@@ -79,12 +89,8 @@ def lattice_steps(page: Any, address: str) -> Iterator[float]:
 
 def cancels(page: Any, address: str) -> Iterator[float]:
     for seed in range(3):
-        page.goto(f"{address}/lattice?dataset=magic&pool_size=301&lattice_size=301&{seed=}")
-        page.get_by_text("level 7").wait_for()
-        start = time.perf_counter()
-        page.get_by_role("button", name="Cancel").click()
-        page.wait_for_function("document.body.innerText.includes('Start again')")
-        yield time.perf_counter() - start
+        page.goto(f"{address}/lattice?dataset=landsat&pool_size=301&lattice_size=301&{seed=}")
+        yield page.wait_for_function(_CANCEL_SECONDS).json_value()
 
 
 def frame_rate(page: Any, address: str) -> Row:

@@ -1,3 +1,4 @@
+import functools
 import os
 import sys
 
@@ -15,6 +16,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _MAIN = sys.modules["__main__"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_component_scan():
+    """Each AppTest would read every installed package's metadata anew: half of a page's time."""
+    from streamlit.components.v2 import manifest_scanner
+
+    with pytest.MonkeyPatch.context() as patch:
+        scan = functools.cache(manifest_scanner.scan_component_manifests)
+        patch.setattr(manifest_scanner, "scan_component_manifests", scan)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -135,10 +135,16 @@ def test_a_visitor_steps_the_lattice_clicks_a_node_and_shares_the_link(visit):
 def test_a_visitor_clicks_one_of_the_thousands_of_subsets_that_were_not_built(visit):
     page = settle(visit("lattice", **LINK, level="1"))
     dots = page.locator(".st-key-lattice .shapelayer path")
-    dots.scroll_into_view_if_needed()
+    dots.wait_for()
+    page.locator(".st-key-lattice").scroll_into_view_if_needed()
     assert dots.get_attribute("d").count("M") == 2**11 - 1 - 11
-    box = dots.bounding_box()
-    whole_pool = box["x"] + box["width"] / 2, box["y"]
+    # Asked of the chart, since Plotly replaces the path whenever it draws.
+    whole_pool = page.locator(".st-key-lattice").evaluate(
+        """chart => {
+            const box = chart.querySelector(".shapelayer path").getBoundingClientRect();
+            return [box.x + box.width / 2, box.y];
+        }"""
+    )
     page.mouse.move(*whole_pool)
     page.locator(".hovertext", has_text="{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10}").wait_for()
     page.mouse.click(*whole_pool)
