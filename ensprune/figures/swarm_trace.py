@@ -48,7 +48,11 @@ class SwarmTrace:
             "behaviours": [behaviour.name.lower() for behaviour in Behaviour],
             "fates": [fate.name.lower() for fate in Fate],
         }
-        tables = {**self.curves.to_dict("list"), "fish": self.fish.to_dict("list")}
+        curves, fish = (
+            {name: column.tolist() for name, column in table.items()}
+            for table in (self.curves, self.fish)
+        )
+        tables = {**curves, "fish": fish}
         return json.dumps({**self.facts, **names, **tables}, separators=(",", ":"))
 
 

@@ -67,20 +67,22 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
+_FRAME = {
+    "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+    "font": {"size": 14},
+    "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 14}},
+    "hoverlabel": {"namelength": -1},
+}
+_AXIS = {"automargin": True, "zeroline": False, "tickfont": {"size": 13}}
+
+
 def style(figure: go.Figure, *, height: int = 340) -> go.Figure:
     """Give a figure the common frame: large type, and a legend on top that wraps on a phone."""
-    figure.update_layout(
-        height=height,
-        margin={"l": 8, "r": 8, "t": 8, "b": 8},
-        font={"size": 14},
-        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 14}},
-        hoverlabel={"namelength": -1},
-    )
-    axis = {"automargin": True, "zeroline": False, "tickfont": {"size": 13}}
-    return figure.update_xaxes(axis).update_yaxes(axis)
+    return figure.update_layout(_FRAME, height=height).update_xaxes(_AXIS).update_yaxes(_AXIS)
 
 
 def new_figure(x_title: str, y_title: str, *, height: int = 340) -> go.Figure:
     """An empty figure in the common frame, with its axes named."""
-    axes = {"xaxis": {"title": {"text": x_title}}, "yaxis": {"title": {"text": y_title}}}
-    return style(go.Figure(layout=axes), height=height)
+    # Given at once, since Plotly takes several times longer to update a layout than to build it.
+    x_axis, y_axis = ({**_AXIS, "title": {"text": title}} for title in (x_title, y_title))
+    return go.Figure(layout={**_FRAME, "height": height, "xaxis": x_axis, "yaxis": y_axis})
