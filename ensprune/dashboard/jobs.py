@@ -40,15 +40,11 @@ class _Job:
         self.error: Exception | None = None
         self.done = False
         self.lock = threading.Lock()  # an interrupted run may still be finishing its slice
-        self.started = time.monotonic()
-
-    @property
-    def age(self) -> float:
-        return time.monotonic() - self.started
+        self.cpu_seconds = 0.0
 
     def advance(self, seconds: float) -> None:
         with self.lock:
-            deadline = time.monotonic() + seconds
+            deadline, cpu_before = time.monotonic() + seconds, time.thread_time()
             try:
                 self.value, self.done = self.store[self.key], True  # someone else got there first
             except KeyError:
@@ -56,6 +52,7 @@ class _Job:
                     self._step()
                     if time.monotonic() >= deadline:
                         break
+            self.cpu_seconds += time.thread_time() - cpu_before
 
     def _step(self) -> None:
         try:
@@ -100,7 +97,9 @@ def finish(
         st.session_state["_job"] = job
         if on_wait:
             on_wait(job.latest)
-        _take_turns(job, label, max(job.age, _FIRST_REFRESH_SECONDS) if refresh else math.inf)
+        # By work done, not by the clock: redrawing for jobs that only queue would deepen the queue.
+        redraw_at = max(2 * job.cpu_seconds, _FIRST_REFRESH_SECONDS) if refresh else math.inf
+        _take_turns(job, label, redraw_at)
         if refresh:
             st.rerun()
     if st.session_state.get("_job") is job:
@@ -110,13 +109,12 @@ def finish(
     return job.value
 
 
-def _take_turns(job: _Job, label: str, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
+def _take_turns(job: _Job, label: str, cpu_seconds: float) -> None:
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="center"):
         status = st.empty()
         st.button("Cancel", f"cancel_{hash(job.key)}", on_click=_cancel, args=(job.key,))
-    while not job.done and time.monotonic() < deadline:
+    while not job.done and job.cpu_seconds < cpu_seconds:
         if isinstance(job.latest, float):
             status.progress(min(job.latest, 1.0), escape(label))
         else:

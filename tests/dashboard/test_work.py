@@ -1,4 +1,5 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -113,3 +114,34 @@ def test_cancelling_closes_the_work_until_it_is_started_again(page):
 def test_an_error_in_long_work_reaches_the_page(page):
     page.session_state["fails"] = True
     assert page.run().exception[0].value == "no good"
+
+
+def test_a_watched_job_that_only_queues_is_not_drawn_again(monkeypatch):
+    class BusyAtFirst:
+        refusals = 3
+
+        def acquire(self, timeout):
+            self.refusals -= 1
+            time.sleep(0.05)
+            return self.refusals < 0
+
+        def release(self):
+            pass
+
+    def watching_page():
+        import streamlit as st
+
+        from ensprune.dashboard import jobs, work
+
+        def count():
+            yield from range(3)
+
+        drawn = st.session_state.setdefault("drawn", [])
+        store = work.private_store()
+        jobs.finish("Counting", count, store, "key", on_wait=drawn.append, refresh=True)
+
+    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
+    monkeypatch.setattr(jobs, "_FIRST_REFRESH_SECONDS", 0.04)
+    monkeypatch.setattr(jobs, "_TURNS", BusyAtFirst())
+    page = healthy(AppTest.from_function(watching_page, default_timeout=60).run())
+    assert page.session_state["drawn"] == [0]
