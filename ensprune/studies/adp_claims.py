@@ -64,7 +64,7 @@ def adp_claims(results: Results) -> Iterator[Claim]:
     def matches_exact(rows: str) -> Finding:
         losses = papers.shortfalls(runs, rows)
         cases = losses.groupby(["dataset", "pool_size"])
-        p = cases.agg(lambda loss: statistics.paired_t(loss).p)[cases.agg(np.any).astype(bool)]
+        p = cases.agg(lambda loss: statistics.paired_t(loss).p)[cases.any()]
         verdict, evidence = as_often(p >= 0.01, 39 / 40, "cases")
         difference = statistics.mean_interval(-losses.groupby("dataset").mean())
         return Finding(verdict, f"{evidence}; ADP minus exact {points(difference)}")
