@@ -17,6 +17,7 @@ def member_axis(names: Sequence[str]) -> dict[str, Any]:
         "categoryorder": "array",
         "categoryarray": [plain(name) for name in names],
         "showgrid": False,
+        "ticks": "",
         "showticklabels": len(names) <= _MOST_NAMES,
         "tickvals": [plain(name) for name in names[:_MOST_NAMES]],
         "ticktext": [plain(name) for name in short[:_MOST_NAMES]],

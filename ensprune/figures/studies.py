@@ -1,6 +1,7 @@
 """Figures of a study's results. Tables of scores are by dataset and method, in percent."""
 
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -28,12 +29,13 @@ _NAMES = {
     "test": "Test rows",
     "random": "Random subsets of its size, test rows",
 }
+_ROW_HEIGHT = 40
 
 
 def accuracy_by_method(scores: Mapping[str, pd.DataFrame]) -> go.Figure:
     """Each method's mean on each kind of rows, best on the test rows at the top."""
     order = scores["test"].mean().sort_values().index
-    figure = new_figure("Mean accuracy, %", "", height=130 + 28 * len(order))
+    figure = new_figure("Mean accuracy, %", "", height=130 + _ROW_HEIGHT * len(order))
     for rows, table in scores.items():
         means = table.mean().reindex(order)
         figure.add_scatter(
@@ -44,7 +46,8 @@ def accuracy_by_method(scores: Mapping[str, pd.DataFrame]) -> go.Figure:
             marker=LOOKS[rows].marker(size=12),
             hovertemplate="%{y}: %{x:.2f}%",
         )
-    return figure.update_xaxes(showgrid=True).update_yaxes(type="category", dtick=1)
+    ticks = {"tickvals": list(range(len(order))), "ticktext": _on_two_lines(order)}
+    return figure.update_xaxes(showgrid=True).update_yaxes(type="category", **ticks)
 
 
 def size_against_accuracy(
@@ -70,7 +73,7 @@ def size_against_accuracy(
 def critical_difference_diagram(ranks: pd.Series, difference: float) -> go.Figure:
     """Methods by mean rank. A bar joins those that Nemenyi's test cannot tell apart."""
     runs = cliques(ranks, difference)
-    figure = new_figure("Mean rank (1 is best)", "", height=150 + 28 * len(ranks))
+    figure = new_figure("Mean rank (1 is best)", "", height=150 + _ROW_HEIGHT * len(ranks))
     names = [plain(name) for name in ranks.index]
     figure.add_scatter(
         x=ranks,
@@ -83,22 +86,22 @@ def critical_difference_diagram(ranks: pd.Series, difference: float) -> go.Figur
         hovertemplate="%{text}: %{x:.2f}",
     )
     # The bars stand left of rank 1, where no method can be.
-    step = max(0.08, 0.025 * len(ranks))
+    step = max(0.08, 0.04 * len(ranks))
     start = min(1, ranks.min() - difference / 2)
     for number, run in enumerate(runs):
         ends = [ranks.index.get_loc(name) for name in (run[0], run[-1])]
         x = start - step * (len(runs) - number)
         figure.add_shape(
             type="line", x0=x, x1=x, y0=ends[0] - 0.2, y1=ends[1] + 0.2,
-            line=WHOLE_POOL.line(dash="solid", width=5),
+            line=WHOLE_POOL.line(dash="solid", width=3),
             name="Not told apart", legendgroup="runs", showlegend=number == 0,
         )  # fmt: skip
     span = [start - step * (len(runs) + 1), max(len(ranks), ranks.max() + difference / 2) + step]
-    figure.update_xaxes(tickvals=list(range(1, len(ranks) + 1)), showgrid=True, range=span)
+    marks = list(range(1, len(ranks) + 1, 1 + len(ranks) // 6))  # as many as fit on a phone
+    figure.update_xaxes(tickvals=marks, tickangle=0, showgrid=True, range=span)
     figure.update_layout(showlegend=True)
-    return figure.update_yaxes(
-        tickvals=list(range(len(ranks))), ticktext=names, range=[len(ranks) - 0.5, -0.5]
-    )
+    ticks = {"tickvals": list(range(len(ranks))), "ticktext": _on_two_lines(ranks.index)}
+    return figure.update_yaxes(range=[len(ranks) - 0.5, -0.5], **ticks)
 
 
 def lines(
@@ -141,6 +144,12 @@ def pair_set_shares(shares: pd.DataFrame) -> go.Figure:
         marker=TEST.marker(size=12),
     )
     return figure
+
+
+def _on_two_lines(names: Iterable[str]) -> list[str]:
+    """Long names, wrapped so that they leave room for the plot on a phone."""
+    wrapped = (textwrap.wrap(name, max(24, len(name) // 2 + 5)) for name in names)
+    return ["<br>".join(map(plain, lines)) for lines in wrapped]
 
 
 def _panels(titles: list[str], x_title: str, y_title: str, height: int) -> go.Figure:

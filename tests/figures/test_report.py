@@ -9,7 +9,7 @@ from ensprune.cli import main
 from ensprune.figures.exhibits import setting_exhibits
 from ensprune.figures.paper_exhibits import paper_exhibits
 from ensprune.figures.report import latex_table
-from ensprune.figures.studies import critical_difference_diagram
+from ensprune.figures.studies import accuracy_by_method, critical_difference_diagram
 from ensprune.figures.table import figure_table
 from ensprune.studies import run_study, tables
 from ensprune.studies.reproduction import shipped
@@ -93,3 +93,13 @@ def test_every_table_and_figure_of_the_papers_is_made(name, numbers):
         made = next(exhibit for exhibit in exhibits if number in exhibit.title).make()
         values = made if isinstance(made, pd.DataFrame) else figure_table(made)
         assert len(values) >= 5 and values.notna().all(axis=None)
+
+
+def test_long_method_names_wrap_and_stay_text():
+    scores = pd.Series({"<b>": 1.0, "SCG-P (after Ykhlef and Bouchaffra 2017)": 2.0})
+    by_accuracy = accuracy_by_method({"test": scores.to_frame().T})
+    for figure in (by_accuracy, critical_difference_diagram(scores, 1)):
+        assert figure.layout.yaxis.ticktext == (
+            "&lt;b&gt;",
+            "SCG-P (after Ykhlef and<br>Bouchaffra 2017)",
+        )
