@@ -2,7 +2,7 @@
 
 The work runs in the visitor's own script thread, a slice at a time. Streamlit stops that thread
 at the next progress update when a control changes or the tab closes. Work that outlasts its first
-slice must take turns with all other long work, which leaves a core for everybody's quick work.
+slice queues with all other long work, so that it cannot crowd out everybody's quick work.
 """
 
 import contextlib
@@ -18,10 +18,13 @@ import streamlit as st
 from ensprune.dashboard.store import Store
 from ensprune.dashboard.text import escape
 
+_GLANCE_SECONDS = 0.02  # enough for most methods, which then wait for nobody
 _FIRST_SLICE_SECONDS = 0.4
 _SLICE_SECONDS = 0.15
 _FIRST_REFRESH_SECONDS = 1.0
 _TURNS = threading.Semaphore(max(1, (os.cpu_count() or 1) - 1))
+_FLOOR = threading.Lock()
+_FLOOR_PATIENCE_SECONDS = 3.0
 
 Work = Generator[Any, None, Any]
 
@@ -53,6 +56,19 @@ class _Job:
                     if time.monotonic() >= deadline:
                         break
             self.cpu_seconds += time.thread_time() - cpu_before
+
+    def advance_alone(self, seconds: float) -> None:
+        """Advance while no other job does, unless that one is stuck in a long step.
+
+        Searches made of small NumPy calls pass the GIL back and forth. Two at once take over twice
+        as long as one after the other.
+        """
+        has_floor = _FLOOR.acquire(timeout=_FLOOR_PATIENCE_SECONDS)
+        try:
+            self.advance(seconds)
+        finally:
+            if has_floor:
+                _FLOOR.release()
 
     def _step(self) -> None:
         try:
@@ -92,7 +108,9 @@ def finish(
 
     if job is None:
         job = _Job(key, start(), store)
-        job.advance(_FIRST_SLICE_SECONDS)
+        job.advance(_GLANCE_SECONDS)
+        if not job.done:
+            job.advance_alone(_FIRST_SLICE_SECONDS)
     if not job.done:
         st.session_state["_job"] = job
         if on_wait:
@@ -122,7 +140,7 @@ def _take_turns(job: _Job, label: str, cpu_seconds: float) -> None:
             status.markdown(f":shimmer[{escape(label + detail)}]")
         if _TURNS.acquire(timeout=_SLICE_SECONDS * 3):
             try:
-                job.advance(_SLICE_SECONDS)
+                job.advance_alone(_SLICE_SECONDS)
             finally:
                 _TURNS.release()
             time.sleep(0.002)  # let whoever waits take the turn

@@ -142,6 +142,7 @@ def test_the_map_is_drawn_while_a_slow_method_runs(monkeypatch):
     draw = subset_map.explorer_figure
     open_page("explorer", **LINK, state={"methods": ["bagging"]})
     monkeypatch.setattr(subset_map, "explorer_figure", record)
+    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
     monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
     monkeypatch.setattr(registry, "_registered", {"slow": Slow})
     open_page("explorer", **LINK, state={"methods": ["bagging", "slow"]})

@@ -61,7 +61,8 @@ def test_uploaded_results_are_shown_and_their_pruners_never_imported(tmp_path):
 
 
 def test_a_small_study_runs_from_the_form(monkeypatch):
-    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)  # so that it shows its progress
+    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)  # so that it shows its progress
+    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
     app = open_page("studies", study="run")
     assert not charts(app)
     app.multiselect(key="study_datasets").set_value(["iris", "wine"])

@@ -69,6 +69,7 @@ def counting_page():
 
     def count():
         try:
+            yield  # for the first glance
             for number in range(3):
                 log.append(number)
                 yield number / 3
@@ -89,6 +90,7 @@ def counting_page():
 @pytest.fixture
 def page(monkeypatch):
     """A page whose work takes one step in each slice."""
+    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
     monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
     monkeypatch.setattr(jobs, "_SLICE_SECONDS", 0)
     return AppTest.from_function(counting_page, default_timeout=60)
@@ -140,8 +142,35 @@ def test_a_watched_job_that_only_queues_is_not_drawn_again(monkeypatch):
         store = work.private_store()
         jobs.finish("Counting", count, store, "key", on_wait=drawn.append, refresh=True)
 
+    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
     monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
     monkeypatch.setattr(jobs, "_FIRST_REFRESH_SECONDS", 0.04)
     monkeypatch.setattr(jobs, "_TURNS", BusyAtFirst())
     page = healthy(AppTest.from_function(watching_page, default_timeout=60).run())
-    assert page.session_state["drawn"] == [0]
+    assert page.session_state["drawn"] == [1]
+
+
+def test_jobs_advance_one_at_a_time_unless_one_is_stuck(monkeypatch):
+    running, overlaps = set(), []
+
+    def steps(name):
+        for _ in range(3):
+            running.add(name)
+            time.sleep(0.002)
+            overlaps.append(len(running))
+            running.remove(name)
+            yield
+
+    def advance(name):
+        job = jobs._Job(name, steps(name), Store(1000))
+        job.advance_alone(60)
+        return job.done
+
+    monkeypatch.setattr(jobs, "_FLOOR_PATIENCE_SECONDS", 60)
+    with ThreadPoolExecutor(4) as threads:
+        assert all(threads.map(advance, range(4)))
+    assert overlaps == [1] * 12
+
+    monkeypatch.setattr(jobs, "_FLOOR_PATIENCE_SECONDS", 0)
+    with jobs._FLOOR:
+        assert advance("impatient")
