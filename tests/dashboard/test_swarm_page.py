@@ -143,7 +143,7 @@ def test_a_slow_search_is_played_before_it_ends(monkeypatch):
     monkeypatch.setattr(swarm_view, "swarm_player", spy)
     monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
     monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
-    open_page("swarm", **LINK | {"keep": 11})
+    open_page("swarm", **LINK | {"keep": 24})
     assert shown[0] == (2, None)  # a step for the glance, and one for the first slice
     assert (21, None) in shown
     assert shown[-1][0] == 21
