@@ -127,12 +127,12 @@ def finish(
     return job.value
 
 
-def _take_turns(job: _Job, label: str, cpu_seconds: float) -> None:
+def _take_turns(job: _Job, label: str, until_cpu_seconds: float) -> None:
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="center"):
         status = st.empty()
         st.button("Cancel", f"cancel_{hash(job.key)}", on_click=_cancel, args=(job.key,))
-    while not job.done and job.cpu_seconds < cpu_seconds:
+    while not job.done and job.cpu_seconds < until_cpu_seconds:
         if isinstance(job.latest, float):
             status.progress(min(job.latest, 1.0), escape(label))
         else:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -46,8 +47,7 @@ def accuracy_by_method(scores: Mapping[str, pd.DataFrame]) -> go.Figure:
             marker=LOOKS[rows].marker(size=12),
             hovertemplate="%{y}: %{x:.2f}%",
         )
-    ticks = {"tickvals": list(range(len(order))), "ticktext": _on_two_lines(order)}
-    return figure.update_xaxes(showgrid=True).update_yaxes(type="category", **ticks)
+    return figure.update_xaxes(showgrid=True).update_yaxes(_name_ticks(order), type="category")
 
 
 def size_against_accuracy(
@@ -100,8 +100,7 @@ def critical_difference_diagram(ranks: pd.Series, difference: float) -> go.Figur
     marks = list(range(1, len(ranks) + 1, 1 + len(ranks) // 6))  # as many as fit on a phone
     figure.update_xaxes(tickvals=marks, tickangle=0, showgrid=True, range=span)
     figure.update_layout(showlegend=True)
-    ticks = {"tickvals": list(range(len(ranks))), "ticktext": _on_two_lines(ranks.index)}
-    return figure.update_yaxes(range=[len(ranks) - 0.5, -0.5], **ticks)
+    return figure.update_yaxes(_name_ticks(ranks.index), range=[len(ranks) - 0.5, -0.5])
 
 
 def lines(
@@ -146,10 +145,11 @@ def pair_set_shares(shares: pd.DataFrame) -> go.Figure:
     return figure
 
 
-def _on_two_lines(names: Iterable[str]) -> list[str]:
-    """Long names, wrapped so that they leave room for the plot on a phone."""
+def _name_ticks(names: Iterable[str]) -> dict[str, Any]:
+    """A tick for each name. Long ones wrap, to leave room for the plot on a phone."""
     wrapped = (textwrap.wrap(name, max(24, len(name) // 2 + 5)) for name in names)
-    return ["<br>".join(map(plain, lines)) for lines in wrapped]
+    texts = ["<br>".join(map(plain, lines)) for lines in wrapped]
+    return {"tickvals": list(range(len(texts))), "ticktext": texts}
 
 
 def _panels(titles: list[str], x_title: str, y_title: str, height: int) -> go.Figure:

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.serving import settle as settle
 from ensprune._paths import ROOT
+from ensprune.dashboard import jobs
 
 
 def open_page(stem, *, state=None, **query):
@@ -26,6 +27,12 @@ def start_page(stem, *, state=None, **query):
     if stem != "overview":
         app.switch_page(f"pages/{stem}.py")
     return app.run()
+
+
+def make_all_work_long(monkeypatch):
+    """Work then queues and shows its progress after two steps, however quick they are."""
+    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
+    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
 
 
 def healthy(app):

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from ensprune import Pruner, PruneResult, get_pruner, list_pruners
-from ensprune.dashboard import jobs, methods, subset_map
+from ensprune.dashboard import methods, subset_map
 from ensprune.dashboard.work import shared_trial
 from ensprune.diversity import ensemble_diversity, good_bad, rank_members
 from ensprune.diversity.tradeoff import pareto_front
 from ensprune.pruners import registry
 from ensprune.pruners.base import Step
-from tests.dashboard.driving import healthy, open_page, page_text, plotted
+from tests.dashboard.driving import healthy, make_all_work_long, open_page, page_text, plotted
 
 LINK = {"dataset": "vehicle", "pool_size": 30, "seed": 2}
 
@@ -142,8 +142,7 @@ def test_the_map_is_drawn_while_a_slow_method_runs(monkeypatch):
     draw = subset_map.explorer_figure
     open_page("explorer", **LINK, state={"methods": ["bagging"]})
     monkeypatch.setattr(subset_map, "explorer_figure", record)
-    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
-    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
+    make_all_work_long(monkeypatch)
     monkeypatch.setattr(registry, "_registered", {"slow": Slow})
     open_page("explorer", **LINK, state={"methods": ["bagging", "slow"]})
     assert events[1:4] == [["bagging"], "finished", ["bagging", "slow"]]

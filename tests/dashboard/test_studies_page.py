@@ -2,10 +2,16 @@ from pathlib import Path
 
 import pytest
 
-from ensprune.dashboard import jobs
 from ensprune.studies import load_results
 from ensprune.studies.papers import published_tables
-from tests.dashboard.driving import charts, healthy, open_page, page_text, plotted
+from tests.dashboard.driving import (
+    charts,
+    healthy,
+    make_all_work_long,
+    open_page,
+    page_text,
+    plotted,
+)
 
 SAMPLE = Path(__file__).parents[1] / "studies" / "sample_v1"
 
@@ -61,8 +67,7 @@ def test_uploaded_results_are_shown_and_their_pruners_never_imported(tmp_path):
 
 
 def test_a_small_study_runs_from_the_form(monkeypatch):
-    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)  # so that it shows its progress
-    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
+    make_all_work_long(monkeypatch)  # so that it shows its progress
     app = open_page("studies", study="run")
     assert not charts(app)
     app.multiselect(key="study_datasets").set_value(["iris", "wine"])

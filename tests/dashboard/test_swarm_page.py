@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 
-from ensprune.dashboard import jobs
 from ensprune.dashboard.sidebar import EXAMPLE
 from ensprune.dashboard.swarm_controls import CONTROLS
 from ensprune.dashboard.work import shared_trial
@@ -12,6 +11,7 @@ from tests.dashboard.driving import (
     charts,
     component_data,
     healthy,
+    make_all_work_long,
     open_page,
     page_text,
     plotted,
@@ -141,8 +141,7 @@ def test_a_slow_search_is_played_before_it_ends(monkeypatch):
         return player(trace, search, optimum, name)
 
     monkeypatch.setattr(swarm_view, "swarm_player", spy)
-    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
-    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
+    make_all_work_long(monkeypatch)
     open_page("swarm", **LINK | {"keep": 24})
     assert shown[0] == (2, None)  # a step for the glance, and one for the first slice
     assert (21, None) in shown

@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from ensprune.dashboard import jobs, work
 from ensprune.dashboard.store import Store
-from tests.dashboard.driving import healthy
+from tests.dashboard.driving import healthy, make_all_work_long
 
 
 def test_the_store_drops_the_least_recently_used_when_full():
@@ -90,8 +90,7 @@ def counting_page():
 @pytest.fixture
 def page(monkeypatch):
     """A page whose work takes one step in each slice."""
-    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
-    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
+    make_all_work_long(monkeypatch)
     monkeypatch.setattr(jobs, "_SLICE_SECONDS", 0)
     return AppTest.from_function(counting_page, default_timeout=60)
 
@@ -142,8 +141,7 @@ def test_a_watched_job_that_only_queues_is_not_drawn_again(monkeypatch):
         store = work.private_store()
         jobs.finish("Counting", count, store, "key", on_wait=drawn.append, refresh=True)
 
-    monkeypatch.setattr(jobs, "_GLANCE_SECONDS", 0)
-    monkeypatch.setattr(jobs, "_FIRST_SLICE_SECONDS", 0)
+    make_all_work_long(monkeypatch)
     monkeypatch.setattr(jobs, "_FIRST_REFRESH_SECONDS", 0.04)
     monkeypatch.setattr(jobs, "_TURNS", BusyAtFirst())
     page = healthy(AppTest.from_function(watching_page, default_timeout=60).run())
