@@ -17,8 +17,8 @@ import pandas as pd
 from ensprune.datasets import load_dataset
 from ensprune.datasets.splits import split_fold
 from ensprune.diversity.orderings import random_orders
-from ensprune.pools.trial import make_trial
 from ensprune.pruners.distill.method import Distill
+from ensprune.runs.trial import make_trial
 from ensprune.studies.config import FOLDER
 from ensprune.studies.papers.reproduction import markdown_table
 

@@ -16,8 +16,8 @@ from sklearn import datasets
 from ensprune import Predictions, get_pruner
 from ensprune.datasets import load_dataset, split_rows
 from ensprune.pools import make_pool
-from ensprune.pools.trial import pool_outputs
 from ensprune.pruners.base import MetricPruner, with_metric
+from ensprune.runs.trial import pool_outputs
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Objective
 

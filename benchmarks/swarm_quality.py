@@ -14,9 +14,9 @@ import pandas as pd
 
 from ensprune import Votes
 from ensprune.datasets import load_dataset
-from ensprune.pools.trial import make_trial
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import make_trial
 
 # Bundled sets of the SBAFDEP paper, with two to seven classes.
 DATASETS = (

@@ -13,10 +13,10 @@ from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.metric import judged
 from ensprune.dashboard.widgets.text import escape, say
 from ensprune.figures.shrinking import frontier_figure
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 from ensprune.shrinking.report import ShrinkReport, report_on
 from ensprune.shrinking.strategies import STRATEGIES
-from ensprune.workflows.shrinking import explore, rows_of
+from ensprune.shrinking.task import explore, rows_of
 
 USUAL_RATIO = 100
 

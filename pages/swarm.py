@@ -16,8 +16,8 @@ from ensprune.dashboard.widgets.swarm_controls import swarm_controls
 from ensprune.dashboard.widgets.text import say
 from ensprune.figures.swarm import ranking_figure
 from ensprune.players.swarm_trace import SwarmTrace
-from ensprune.pools.trial import Trial
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import Trial
 
 VIEWS = {"search": "The search", "race": "The race", "sweeps": "Sweeps"}
 

@@ -11,7 +11,7 @@ from ensprune.dashboard.views.upload_preview import show_other_file, show_previe
 from ensprune.dashboard.widgets.charts import csv_button
 from ensprune.datasets import load_dataset
 from ensprune.datasets.readers import limits
-from ensprune.pools.trial import make_trial
+from ensprune.runs.trial import make_trial
 
 
 def example_table() -> pd.DataFrame:

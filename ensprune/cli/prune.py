@@ -27,8 +27,8 @@ def command(source: tuple[str, ...], **options: Any) -> None:
     from ensprune.cli.sources import tell_notes
     from ensprune.datasets import read_like
     from ensprune.ensembles.model_files import MODEL_SUFFIXES, check_format
-    from ensprune.workflows.blending import blend_table, predictions_table
-    from ensprune.workflows.preparation import CLEAN_INPUT, PREPARATION_NOTE, preparation_lines
+    from ensprune.runs.blending import blend_table, predictions_table
+    from ensprune.runs.preparation import CLEAN_INPUT, PREPARATION_NOTE, preparation_lines
 
     save, save_predictions, save_blend = (
         options[name] for name in ("save", "save_predictions", "save_blend")

@@ -4,11 +4,10 @@ import math
 from typing import Any
 
 from ensprune.cli.outputs import paragraph, text_table
-from ensprune.evaluation.comparison import Comparison, compare_to_baselines
-from ensprune.evaluation.pruning_report import ModelFigures, PruningReport
-from ensprune.scoring.predictions import Predictions
-from ensprune.workflows.pruning import PruningRun, PruningTask
-from ensprune.workflows.tables import (
+from ensprune.runs.comparison import Comparison, compare_to_baselines
+from ensprune.runs.pruning import PruningRun, PruningTask
+from ensprune.runs.pruning_report import ModelFigures, PruningReport
+from ensprune.runs.tables import (
     TextTable,
     comparison_rows,
     kept_weights,
@@ -17,6 +16,7 @@ from ensprune.workflows.tables import (
     shortlist_size,
     stop_remark,
 )
+from ensprune.scoring.predictions import Predictions
 
 _MOST_MEMBERS_NAMED = 60
 

@@ -11,7 +11,7 @@ from ensprune.ensembles.members import Members
 from ensprune.pools import make_pool
 from ensprune.pruners import Pruner, registry
 from ensprune.pruners.settings import parse_value
-from ensprune.workflows.pruning import Mode, PruningTask, default_metric, mode_of
+from ensprune.runs.pruning import Mode, PruningTask, default_metric, mode_of
 
 _FOR_READERS = ("predictions", "target", "sample_weight", "groups", "id_column")
 

@@ -18,7 +18,7 @@ from ensprune.ensembles.model_files import check_format
 from ensprune.pools import make_pool
 from ensprune.shrinking.search import forest_members
 from ensprune.shrinking.sizes import as_bytes
-from ensprune.workflows.shrinking import ShrinkingRun, ShrinkingTask
+from ensprune.shrinking.task import ShrinkingRun, ShrinkingTask
 
 _PROGRESS_STEP = 0.1
 

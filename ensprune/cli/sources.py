@@ -10,7 +10,7 @@ from ensprune.datasets import Dataset
 from ensprune.datasets.readers.outputs import read_outputs
 from ensprune.ensembles.members import Members
 from ensprune.ensembles.model_files import load_model
-from ensprune.pools.trial import for_model
+from ensprune.runs.trial import for_model
 from ensprune.scoring.metrics import as_metric
 
 

@@ -10,7 +10,7 @@ from ensprune.dashboard.widgets.metric import pick_metric
 from ensprune.dashboard.widgets.text import define, escape
 from ensprune.datasets import Dataset, dataset_info, is_present, list_datasets, load_dataset
 from ensprune.pools.pool import POOL_KINDS
-from ensprune.pools.trial import Trial, predictions_trial
+from ensprune.runs.trial import Trial, predictions_trial
 
 MIN_POOL_SIZE, MAX_POOL_SIZE = 3, 500
 POOL_LABELS = {"elm": "ELMs", "trees": "Bagged trees", "forest": "Random forest", "mixed": "Mixed"}

@@ -24,16 +24,15 @@ from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.members import Members, Voting
 from ensprune.ensembles.model_files import saving_notes
 from ensprune.estimator.training import calibrates, fresh_copy, seeded, train, whole_seed
-from ensprune.evaluation.pruning_report import own_objective
-from ensprune.evaluation.training_rows import training_rows_warning
 from ensprune.pools.pool import Pool, make_pool
-from ensprune.pools.trial import check_metric, committee_of, pool_outputs
 from ensprune.pruners.base import Pruner, PruneResult, check_suits, with_metric
 from ensprune.pruners.registry import get_pruner
+from ensprune.runs.pruning_report import own_objective
+from ensprune.runs.rows import HELD_BACK
+from ensprune.runs.training_rows import training_rows_warning
+from ensprune.runs.trial import check_metric, committee_of, pool_outputs
 from ensprune.scoring.metrics import METRICS, as_metric
 from ensprune.scoring.objective import Objective
-
-HELD_BACK = 0.25
 
 
 class PrunedEnsemble(Versioned, BaseEstimator):

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from ensprune._checks import check_choice
 from ensprune.ensembles.members import Members
 from ensprune.estimator.base import PrunedEnsemble
-from ensprune.pools.trial import averages
 from ensprune.pruners.base import Pruner
+from ensprune.runs.trial import averages
 
 
 class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):

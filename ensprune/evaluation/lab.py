@@ -20,7 +20,7 @@ from ensprune.evaluation.dial_sweep import (
 )
 from ensprune.evaluation.plane import Plane, predict_plane
 from ensprune.pools.pool import make_pool
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 
 N_TRIALS = 10
 

@@ -6,8 +6,8 @@ import pandas as pd
 from ensprune.diversity import pairwise
 from ensprune.diversity.maps import sample_subsets
 from ensprune.evaluation.repeats import ROW_SETS
-from ensprune.pools.trial import Trial
 from ensprune.pruners.base import PruneResult
+from ensprune.runs.trial import Trial
 from ensprune.scoring.objective import Objective
 
 _N_SUBSETS = 200

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ensprune.ensembles.members import Members
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 from ensprune.scoring.votes import Votes
 
 N_CELLS = 96  # along each side

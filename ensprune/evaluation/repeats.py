@@ -5,8 +5,8 @@ from collections.abc import Generator, Mapping
 import numpy as np
 import pandas as pd
 
-from ensprune.pools.trial import Trial
 from ensprune.pruners.base import Pruner
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.objective import Objective
 

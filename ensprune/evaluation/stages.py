@@ -4,8 +4,8 @@ import math
 from collections.abc import Generator
 
 from ensprune.diversity import GoodBad
-from ensprune.pools.trial import Trial
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import Trial
 
 
 def swarm_records(trial: Trial, **parameters: object) -> Generator[float, None, dict[int, tuple]]:

@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 from plotly.subplots import make_subplots
 
-from ensprune.evaluation.comparison import Comparison
 from ensprune.figures.theme import (
     DROPPED,
     KEPT,
@@ -19,7 +18,8 @@ from ensprune.figures.theme import (
     plain,
     style,
 )
-from ensprune.pools.trial import Trial
+from ensprune.runs.comparison import Comparison
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
 
 _MOST_CLASSES = 12

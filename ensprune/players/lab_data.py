@@ -13,7 +13,7 @@ from ensprune.evaluation.dial_sweep import TITLES
 from ensprune.evaluation.lab import LabSweep, Rows, Setup
 from ensprune.figures import theme
 from ensprune.figures.sweeps import LOOKS
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 
 _N_MAPS = 3  # of single members
 _MAX_POINTS = 150

@@ -14,8 +14,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensprune._words import counted
-from ensprune.evaluation.comparison import N_RANDOM_SUBSETS
 from ensprune.figures import studies as plots
+from ensprune.runs.comparison import N_RANDOM_SUBSETS
 from ensprune.studies import estimates, statistics, tables
 from ensprune.studies.papers import paper_tables
 from ensprune.studies.results import Results

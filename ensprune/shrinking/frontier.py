@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 
 from ensprune._types import Floats
-from ensprune.evaluation.intervals import Difference, paired_difference
+from ensprune.runs.intervals import Difference, paired_difference
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.target import Target
 from ensprune.shrinking.boosters import Top

@@ -12,8 +12,8 @@ from sklearn.utils import check_consistent_length
 from ensprune._compat import take_rows
 from ensprune._threads import one_thread
 from ensprune._words import counted, in_bytes
-from ensprune.evaluation.intervals import Difference, paired_difference
-from ensprune.evaluation.pruning_report import timed_predictions
+from ensprune.runs.intervals import Difference, paired_difference
+from ensprune.runs.pruning_report import timed_predictions
 from ensprune.scoring.target import Target
 from ensprune.shrinking.frontier import Frontier, Point
 from ensprune.shrinking.search import outputs_of

@@ -20,8 +20,8 @@ from ensprune.datasets.splits import split_rows
 from ensprune.ensembles.adapters import BoostedModelError, NoMembersError
 from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.members import FORESTS, Members
-from ensprune.evaluation.training_rows import training_rows_warning
-from ensprune.pools.trial import pool_outputs
+from ensprune.runs.training_rows import training_rows_warning
+from ensprune.runs.trial import pool_outputs
 from ensprune.scoring.metrics import METRICS, Metric, as_metric
 from ensprune.scoring.target import Target
 from ensprune.shrinking.boosters import Candidate, Writer

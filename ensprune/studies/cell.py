@@ -14,9 +14,10 @@ import pandas as pd
 from ensprune.datasets.splits import Split, split_fold
 from ensprune.diversity import ensemble_diversity
 from ensprune.diversity.orderings import random_orders
-from ensprune.evaluation.comparison import N_RANDOM_SUBSETS
 from ensprune.pools.preprocessing import make_preprocessing
-from ensprune.pools.trial import (
+from ensprune.pruners.base import MetricPruner
+from ensprune.runs.comparison import N_RANDOM_SUBSETS
+from ensprune.runs.trial import (
     Trial,
     averages,
     dataset_votes,
@@ -24,7 +25,6 @@ from ensprune.pools.trial import (
     predictions_trial,
     without_holdout,
 )
-from ensprune.pruners.base import MetricPruner
 from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.predictions import Predictions
 from ensprune.studies.config import STORED, Entry

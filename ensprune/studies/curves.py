@@ -14,10 +14,10 @@ from ensprune.diversity.orderings import prefix_accuracies, random_orders
 from ensprune.diversity.pair_sets import SET_NAMES, pair_sets
 from ensprune.evaluation.race import race, sweep, sweep_values
 from ensprune.optimizers import OPTIMIZERS
-from ensprune.pools.trial import Trial
 from ensprune.pruners.adp.levels import Level
 from ensprune.pruners.adp.method import ADP
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import Trial
 
 SERIES_NAMES = {
     **{name: measure.title for name, measure in PAIRWISE.items()},

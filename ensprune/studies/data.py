@@ -15,7 +15,7 @@ import pandas as pd
 from ensprune.datasets import Dataset, DatasetUnavailable, load_dataset, read_table
 from ensprune.datasets.readers.outputs import read_outputs
 from ensprune.datasets.splits import split_rows
-from ensprune.pools.trial import check_metric
+from ensprune.runs.trial import check_metric
 from ensprune.scoring.metrics import Metric
 from ensprune.studies.config import DatasetEntry, Study
 from ensprune.studies.schema import naming

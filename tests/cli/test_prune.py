@@ -17,9 +17,9 @@ from ensprune import Votes, get_pruner, list_pruners
 from ensprune.datasets import load_dataset, read_predictions, split_rows
 from ensprune.ensembles.model_files import load_model
 from ensprune.pools import make_pool
-from ensprune.pools.trial import make_trial
 from ensprune.pruners.registry import recommended_pruner
-from ensprune.workflows.pruning import PruningTask
+from ensprune.runs.pruning import PruningTask
+from ensprune.runs.trial import make_trial
 from tests.cli.running import answer, run
 from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, Fixed, fitted, forest
 from tests.helpers import random_votes

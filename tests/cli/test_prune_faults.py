@@ -9,7 +9,7 @@ import pytest
 from ensprune import get_pruner
 from ensprune.datasets import Dataset
 from ensprune.pools import make_pool
-from ensprune.workflows.pruning import PruningTask
+from ensprune.runs.pruning import PruningTask
 from tests.cli.running import run
 
 QUICK = "--target y --pool-size 3 --method bagging"

@@ -5,7 +5,7 @@ from ensprune import get_pruner
 from ensprune.dashboard.sidebar import Upload
 from ensprune.dashboard.widgets.text import escape
 from ensprune.datasets import Dataset, load_dataset
-from ensprune.pools.trial import make_trial
+from ensprune.runs.trial import make_trial
 from tests.dashboard.driving import open_page, page_text
 
 

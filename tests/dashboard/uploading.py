@@ -2,7 +2,7 @@
 
 import json
 
-from ensprune.pools.trial import make_trial, predictions_trial
+from ensprune.runs.trial import make_trial, predictions_trial
 from tests.dashboard.driving import healthy, open_page
 from tests.datasets.saving import file
 

@@ -18,7 +18,7 @@ from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from ensprune import Votes
-from ensprune.evaluation.training_rows import training_rows_warning
+from ensprune.runs.training_rows import training_rows_warning
 from tests.estimator.models import (
     RECIPES,
     X_NEW,

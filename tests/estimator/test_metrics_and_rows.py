@@ -15,8 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from ensprune import PrunedEnsembleClassifier, get_pruner
 from ensprune.datasets import Dataset
 from ensprune.pools import make_pool
-from ensprune.pools.trial import make_trial
 from ensprune.pruners.search.forward import ForwardSelection
+from ensprune.runs.trial import make_trial
 from tests.estimator.models import RECIPES, X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, forest
 
 TRAIN, NEW = (np.where(y == "ham", "ham", "other") for y in (Y_TRAIN, Y_NEW))

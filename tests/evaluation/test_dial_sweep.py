@@ -11,7 +11,7 @@ from ensprune.evaluation.dial_sweep import draw_trial, raw_outputs
 from ensprune.evaluation.lab import LabSweep, Rows, Setup, run_trial
 from ensprune.figures import bias_variance_figure, diversity_path_figure, sweep_figure
 from ensprune.pools import make_pool
-from ensprune.pools.trial import make_trial
+from ensprune.runs.trial import make_trial
 
 DATA = load_dataset("tic-tac-toe")
 NOISES = [0.0, 0.1, 0.45]

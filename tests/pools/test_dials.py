@@ -12,7 +12,7 @@ from ensprune.pools import make_pool
 from ensprune.pools.bag import Bag, Sample
 from ensprune.pools.dials import DIALS, POOL_KINDS, dials_for
 from ensprune.pools.pool import Pool
-from ensprune.pools.trial import make_trial, trial_steps
+from ensprune.runs.trial import make_trial, trial_steps
 
 X, Y = load_wine(return_X_y=True)
 NEW = np.random.default_rng(0).permuted(X, axis=0)  # rows on which members disagree

@@ -13,9 +13,9 @@ from ensprune import PrunedEnsembleClassifier, get_pruner
 from ensprune.cli.app import command as app_command
 from ensprune.datasets import load_dataset
 from ensprune.pools import make_pool
-from ensprune.pools.trial import make_trial
 from ensprune.pruners import check_pruner, registry
 from ensprune.pruners.contract import CHECKS
+from ensprune.runs.trial import make_trial
 from tests.dashboard.driving import open_page, page_text
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -14,8 +14,8 @@ from joblib.externals.loky import get_reusable_executor
 from ensprune.cli import main
 from ensprune.datasets import load_dataset
 from ensprune.datasets.splits import split_fold
-from ensprune.pools.trial import make_trial
 from ensprune.pruners import Pruner, get_pruner, registry
+from ensprune.runs.trial import make_trial
 from ensprune.studies import cell, load_results, plan, run_study, runner
 from ensprune.studies.results import open_results
 

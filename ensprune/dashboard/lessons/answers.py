@@ -5,8 +5,8 @@ from ensprune.dashboard.widgets.subset_panel import name_members
 from ensprune.diversity import GoodBad, good_bad
 from ensprune.evaluation.overfitting import Sweep
 from ensprune.evaluation.stages import change, in_points
-from ensprune.pools.trial import Trial
 from ensprune.pruners.adp.climb import Climb
+from ensprune.runs.trial import Trial
 
 
 def vote_against_best(trial: Trial) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 
 from ensprune._words import counted
 from ensprune.dashboard.widgets.subset_panel import name_members
-from ensprune.pools.trial import Trial
 from ensprune.pruners.adp.climb import MAX_WHOLE_LATTICE, Climb, Miss, Node
 from ensprune.pruners.adp.method import ADP
+from ensprune.runs.trial import Trial
 
 # By the cause of a miss: what giving that shortcut up is called, and ADP's parameters for it.
 _WITHOUT: dict[str, tuple[str, dict[str, Any]]] = {

@@ -11,9 +11,9 @@ from ensprune.dashboard.sidebar import current_settings, current_trial
 from ensprune.dashboard.views.lab_view import shown_sweep
 from ensprune.dashboard.views.swarm_view import record_search
 from ensprune.dashboard.widgets.swarm_controls import CONTROLS
-from ensprune.pools.trial import Trial
 from ensprune.pruners.adp.climb import MAX_WHOLE_LATTICE, Climb
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import Trial
 
 
 def answer(lesson: Lesson) -> str:

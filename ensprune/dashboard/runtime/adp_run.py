@@ -4,11 +4,11 @@ from collections.abc import Generator
 
 from ensprune.dashboard.runtime import url, work
 from ensprune.dashboard.sidebar import MAX_POOL_SIZE
-from ensprune.pools.trial import Trial
 from ensprune.pruners.adp.climb import Climb
 from ensprune.pruners.adp.levels import Level
 from ensprune.pruners.adp.method import ADP
 from ensprune.pruners.base import Step
+from ensprune.runs.trial import Trial
 
 MIN_LATTICE_SIZE, DEFAULT_LATTICE_SIZE = 5, 11
 

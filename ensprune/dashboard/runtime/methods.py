@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from ensprune.dashboard.runtime import work
 from ensprune.dashboard.runtime.jobs import Cancelled
 from ensprune.dashboard.sidebar import current_settings
-from ensprune.pools.trial import Trial
 from ensprune.pruners import Pruner, PruneResult, get_pruner, list_pruners, recommended_pruner
 from ensprune.pruners.base import with_metric
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.settings import parse_value
+from ensprune.runs.pruning import mode_of
+from ensprune.runs.tables import shortlist_size
+from ensprune.runs.trial import Trial
 from ensprune.scoring.objective import Objective
-from ensprune.workflows.pruning import mode_of
-from ensprune.workflows.tables import shortlist_size
 
 N_SURVIVORS = 25  # what SBAFDEP's first stage keeps, and what the exact search does at once
 

@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 from ensprune.dashboard.runtime import work
 from ensprune.evaluation.overfitting import Sweep, sweep
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 
 
 @work.long_work("Scoring subsets")

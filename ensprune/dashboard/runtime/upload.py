@@ -17,7 +17,7 @@ from ensprune.datasets.readers.members.columns import understand_outputs
 from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.tables import understand_table
 from ensprune.datasets.readers.values import label_key
-from ensprune.pools.trial import split_dataset
+from ensprune.runs.trial import split_dataset
 
 _HEADER = ("header", "header_row")
 _COLUMNS = ("target", "groups", "id_column")  # the choices that name a column

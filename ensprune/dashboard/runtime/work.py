@@ -19,8 +19,8 @@ import streamlit as st
 from ensprune.dashboard.runtime.jobs import finish, finish_each
 from ensprune.dashboard.runtime.store import Store
 from ensprune.datasets import Dataset, load_dataset
-from ensprune.pools.trial import Trial, trial_steps
 from ensprune.pruners.base import Pruner, PruneResult
+from ensprune.runs.trial import Trial, trial_steps
 
 P = ParamSpec("P")
 T = TypeVar("T")

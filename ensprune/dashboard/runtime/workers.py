@@ -200,7 +200,7 @@ def _settle_in(lifeline: connection.Connection) -> None:
 def _warm_up(_: None) -> None:
     gc.disable()  # modules last as long as the process, so searching them for garbage is wasted
     try:
-        import ensprune.pools.trial  # noqa: F401
+        import ensprune.runs.trial  # noqa: F401
         from ensprune import Votes, get_pruner
 
         get_pruner("sbafdep", iterations=2).prune(Votes([[0, 1, 1, 0], [1, 1, 0, 0]], [0, 1]))

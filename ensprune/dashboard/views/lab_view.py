@@ -21,7 +21,7 @@ from ensprune.evaluation import lab
 from ensprune.evaluation.dial_sweep import TITLES
 from ensprune.evaluation.lab import LabSweep, Setup
 from ensprune.pools.dials import DIALS, POOL_KINDS, dials_for
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 
 SIZES = (5, 11, 25, 51)
 DIAL_TITLES = {name: title for name, title in TITLES.items() if name != "bootstrap"}

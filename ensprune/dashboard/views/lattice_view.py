@@ -13,11 +13,11 @@ from ensprune.dashboard.widgets.remarks import show_nothing_to_find
 from ensprune.dashboard.widgets.subset_panel import show_arithmetic
 from ensprune.players.lattice_story import PHASES
 from ensprune.players.lattice_trace import levels_table, trace_lattice, with_ancestors
-from ensprune.pools.trial import Trial
 from ensprune.pruners.adp.climb import Climb
 from ensprune.pruners.adp.method import ADP
 from ensprune.pruners.base import PruneResult
 from ensprune.pruners.exact import Exact
+from ensprune.runs.trial import Trial
 
 
 def show_climb(trial: Trial) -> None:

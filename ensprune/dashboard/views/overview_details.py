@@ -17,12 +17,12 @@ from ensprune.dashboard.widgets.subset_panel import name_members
 from ensprune.dashboard.widgets.text import bullets, escape, say
 from ensprune.datasets import dataset_info
 from ensprune.datasets.leaks import shared_rows_warning
-from ensprune.evaluation.comparison import Comparison
 from ensprune.figures.overview import members_figure, rows_figure
-from ensprune.pools.trial import Trial
+from ensprune.runs.comparison import Comparison
+from ensprune.runs.tables import stop_remark
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.objective import Objective
-from ensprune.workflows.tables import stop_remark
 
 
 def how_it_chose(choice: Choice) -> str:

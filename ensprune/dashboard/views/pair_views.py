@@ -19,7 +19,7 @@ from ensprune.diversity import PAIRWISE, pairwise
 from ensprune.diversity.maps import kappa_error
 from ensprune.diversity.pair_sets import PairSets, pair_sets_table, sample_pair_sets
 from ensprune.figures import pairs as figures
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 
 
 def show_matrix(trial: Trial) -> None:

@@ -21,9 +21,9 @@ from ensprune.evaluation.race import Band, Runs, by_setting
 from ensprune.figures.race import parameter_figure, race_figure
 from ensprune.figures.theme import Look
 from ensprune.optimizers import OPTIMIZERS
-from ensprune.pools.trial import Trial
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import Trial
 
 _AXES = {"iteration": "Iterations", "evaluation": "Evaluations"}
 _ROWS: tuple[race.RowSet, ...] = ("selection", "test")

@@ -14,9 +14,9 @@ from ensprune.datasets import Dataset
 from ensprune.ensembles.members import Members
 from ensprune.ensembles.model_files import model_bytes
 from ensprune.figures.shrinking import MOST_NODES, trimmed_tree_figure, whole_tree_figure
+from ensprune.runs.preparation import PREPARATION_NOTE, preparation_lines
 from ensprune.shrinking.frontier import Frontier, Point
 from ensprune.shrinking.report import ShrinkReport
-from ensprune.workflows.preparation import PREPARATION_NOTE, preparation_lines
 
 
 def show_downloads(point: Point) -> None:

@@ -20,7 +20,7 @@ from ensprune.dashboard.widgets.text import escape
 from ensprune.diversity.tradeoff import describe, pareto_front, quantity
 from ensprune.figures.explorer import explorer_figure
 from ensprune.figures.theme import Look
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Table
 

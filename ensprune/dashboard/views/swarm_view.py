@@ -14,9 +14,9 @@ from ensprune.dashboard.widgets.charts import csv_button
 from ensprune.dashboard.widgets.player import show_player
 from ensprune.dashboard.widgets.subset_panel import name_members, show_arithmetic
 from ensprune.players.swarm_trace import MAX_OPTIMUM_MEMBERS, NO_OPTIMUM, SwarmTrace, trace_swarm
-from ensprune.pools.trial import Trial
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.sbafdep import SBAFDEP, SwarmStep
+from ensprune.runs.trial import Trial
 
 _PENDING = "Optimum: to come"
 _CURVE_NAMES = {

@@ -19,7 +19,7 @@ from ensprune.diversity import MEASURES, payoff
 from ensprune.diversity.rows import answers_table, count_rows
 from ensprune.figures.diversity import measure_figure, ordering_figure
 from ensprune.figures.rows import MAX_ROWS_DRAWN, error_grid_figure
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 
 
 def show_errors(trial: Trial) -> None:

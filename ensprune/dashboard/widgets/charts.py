@@ -9,8 +9,8 @@ import streamlit as st
 
 from ensprune._io import spreadsheet_csv
 from ensprune.figures.theme import SELECTION, TEST, Look
-from ensprune.pools.trial import Trial
 from ensprune.report.chart_data import figure_table
+from ensprune.runs.trial import Trial
 
 ROWS = ("selection", "test")
 

@@ -5,13 +5,13 @@ from numpy.typing import ArrayLike
 
 from ensprune.dashboard.sidebar import current_settings
 from ensprune.dashboard.widgets.text import define, escape, show_scores
-from ensprune.evaluation.comparison import (
+from ensprune.runs.comparison import (
     N_RANDOM_SUBSETS,
     Comparison,
     Spread,
     compare_to_baselines,
 )
-from ensprune.pools.trial import Trial
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
 
 

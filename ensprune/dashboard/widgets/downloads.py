@@ -13,13 +13,13 @@ from ensprune.dashboard.runtime.work import long_work
 from ensprune.dashboard.sidebar import current_settings
 from ensprune.dashboard.widgets.text import bullets, escape, show_scores
 from ensprune.ensembles.model_files import import_onnx, model_bytes, reload_model, saving_notes
-from ensprune.evaluation.pruning_report import PruningReport, report_work
-from ensprune.pools.trial import Trial
 from ensprune.pruners import get_pruner
 from ensprune.pruners.base import Pruner, PruneResult
-from ensprune.workflows.preparation import PREPARATION_NOTE, preparation_lines
-from ensprune.workflows.script import make_snippet
-from ensprune.workflows.tables import members_table, report_remarks, report_rows
+from ensprune.runs.preparation import PREPARATION_NOTE, preparation_lines
+from ensprune.runs.pruning_report import PruningReport, report_work
+from ensprune.runs.script import make_snippet
+from ensprune.runs.tables import members_table, report_remarks, report_rows
+from ensprune.runs.trial import Trial
 
 LABEL = "Take it with you: before and after, the model, the code"
 

@@ -7,10 +7,10 @@ import streamlit as st
 
 from ensprune.dashboard.runtime import url, work
 from ensprune.datasets import Dataset, is_present, load_dataset
-from ensprune.pools.trial import Trial
+from ensprune.runs.pruning import default_metric
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Objective
-from ensprune.workflows.pruning import default_metric
 
 _TITLES = {name: metric.heading for name, metric in METRICS.items() if metric.needs != "numbers"}
 _HELP = (

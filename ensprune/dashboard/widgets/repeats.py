@@ -16,7 +16,7 @@ from ensprune.dashboard.widgets.text import escape, show_scores
 from ensprune.diversity import rank_members
 from ensprune.evaluation.repeats import score_methods, summarise, with_gains
 from ensprune.figures.repeats import gains_figure
-from ensprune.pools.trial import Trial, predictions_trial, trial_steps
+from ensprune.runs.trial import Trial, predictions_trial, trial_steps
 from ensprune.scoring.metrics import Metric, as_metric
 
 MAX_REPEATS = 30

@@ -10,7 +10,7 @@ from ensprune.dashboard.lessons.lab_answers import what_more_members_change, why
 from ensprune.datasets import load_dataset
 from ensprune.evaluation import lab
 from ensprune.evaluation.lab import LabSweep, Setup, run_trial
-from ensprune.pools.trial import make_trial
+from ensprune.runs.trial import make_trial
 from tests.dashboard.driving import component_data, open_page, page_text
 
 PRESETS = {lesson.slug: lesson.preset for lesson in LESSONS}

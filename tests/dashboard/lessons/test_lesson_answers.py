@@ -11,10 +11,10 @@ from ensprune.dashboard.lessons.fish_answer import one_life
 from ensprune.dashboard.lessons.lattice_answers import price_of_the_optimum, subsets_scored
 from ensprune.evaluation.overfitting import sweep
 from ensprune.players.swarm_trace import trace_swarm
-from ensprune.pools.trial import Trial
 from ensprune.pruners.adp.climb import Climb
 from ensprune.pruners.adp.method import ADP
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import Trial
 from ensprune.scoring.votes import Votes
 from tests.helpers import random_votes
 from tests.reference.voting import adp, hits

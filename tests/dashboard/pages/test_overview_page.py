@@ -7,8 +7,8 @@ from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.dashboard.sidebar import Upload
 from ensprune.dashboard.widgets.remarks import why_nothing_to_find
 from ensprune.datasets import Dataset
-from ensprune.evaluation.comparison import compare_to_baselines
 from ensprune.pruners import registry
+from ensprune.runs.comparison import compare_to_baselines
 from tests.dashboard.driving import healthy, open_page, page_text, plotted
 
 LINK = {"dataset": "vehicle", "pool_size": 30, "seed": 2}

@@ -4,9 +4,9 @@ import pytest
 from ensprune.datasets import load_dataset
 from ensprune.figures.theme import starred
 from ensprune.optimizers import OPTIMIZERS
-from ensprune.pools.trial import make_trial
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.trial import make_trial
 from tests.dashboard.driving import open_page, page_text, plotted
 
 POOL = {"dataset": "german", "pool": "elm", "pool_size": 30, "seed": 2}

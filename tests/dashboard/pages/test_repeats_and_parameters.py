@@ -6,8 +6,8 @@ from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.dashboard.views.small_study import MAX_METHODS
 from ensprune.datasets import load_dataset
 from ensprune.diversity import ensemble_diversity
-from ensprune.pools.trial import make_trial
 from ensprune.pruners.registry import BUILT_IN
+from ensprune.runs.trial import make_trial
 from ensprune.scoring.objective import Objective
 from tests.dashboard.driving import (
     address,

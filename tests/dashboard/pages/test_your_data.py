@@ -14,7 +14,7 @@ from ensprune._paths import ROOT
 from ensprune.dashboard.runtime import work
 from ensprune.dashboard.widgets.text import escape
 from ensprune.datasets import read_table
-from ensprune.pools.trial import make_trial
+from ensprune.runs.trial import make_trial
 from tests.dashboard.driving import address, charts, healthy, navigate, open_page, page_text, settle
 from tests.dashboard.uploading import (
     PREDICTIONS,

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from ensprune.datasets import read_for_model, read_like, read_table
-from ensprune.pools.trial import dataset_votes
+from ensprune.runs.trial import dataset_votes
 from tests.datasets.saving import assert_holds, file, people, told, workbook
 
 

@@ -9,8 +9,9 @@ from ensprune._types import Indices
 from ensprune._words import counted
 from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.splits import Split, split_rows
-from ensprune.estimator.base import HELD_BACK
-from ensprune.evaluation.intervals import N_BLOCKS
+from ensprune.runs.intervals import N_BLOCKS
+
+HELD_BACK = 0.25
 
 _NO_ROWS = np.array([], dtype=np.intp)
 

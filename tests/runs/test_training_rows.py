@@ -8,7 +8,7 @@ from sklearn.ensemble import (
 )
 
 from ensprune import Predictions, Votes
-from ensprune.evaluation.training_rows import training_rows_warning
+from ensprune.runs.training_rows import training_rows_warning
 from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from ensprune.evaluation.intervals import Difference, paired_difference, paired_interval
+from ensprune.runs.intervals import Difference, paired_difference, paired_interval
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.target import Target
 

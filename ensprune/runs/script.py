@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ensprune.datasets import Dataset
-from ensprune.pools.trial import Trial, averages
 from ensprune.pruners.base import Pruner
 from ensprune.pruners.registry import BUILT_IN, pruner_class
+from ensprune.runs.trial import Trial, averages
 from ensprune.scoring.metrics import as_metric
 
 _READERS = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from ensprune.evaluation.intervals import Difference, paired_difference
 from ensprune.pruners.base import PruneResult
+from ensprune.runs.intervals import Difference, paired_difference
 from ensprune.scoring.objective import Objective
 
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from ensprune.datasets import load_dataset, read_table
-from ensprune.pools.trial import make_trial
-from ensprune.workflows.preparation import preparation_lines
+from ensprune.runs.preparation import preparation_lines
+from ensprune.runs.trial import make_trial
 
 
 @pytest.mark.parametrize("kind", ["elm", "forest"])

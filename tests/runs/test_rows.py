@@ -8,8 +8,8 @@ import pytest
 from ensprune import get_pruner
 from ensprune.datasets import Dataset
 from ensprune.pools import make_pool
-from ensprune.workflows.pruning import PruningTask
-from ensprune.workflows.rows import Divider
+from ensprune.runs.pruning import PruningTask
+from ensprune.runs.rows import Divider
 
 RNG = np.random.default_rng(0)
 PATIENTS = pd.Series(np.sort(RNG.integers(0, 40, 300)), name="patient")

@@ -10,9 +10,9 @@ import pandas as pd
 
 from ensprune._words import counted, in_bytes
 from ensprune.ensembles.committee import Committee
-from ensprune.evaluation.comparison import N_RANDOM_SUBSETS, Comparison, Spread
-from ensprune.evaluation.pruning_report import PruningReport, own_objective
 from ensprune.pruners.base import PruneResult
+from ensprune.runs.comparison import N_RANDOM_SUBSETS, Comparison, Spread
+from ensprune.runs.pruning_report import PruningReport, own_objective
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Table
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ensprune._words import counted
-from ensprune.evaluation.intervals import Blend, Difference, paired_difference
+from ensprune.runs.intervals import Blend, Difference, paired_difference
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.objective import Objective, Table
 

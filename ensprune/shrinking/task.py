@@ -15,13 +15,13 @@ from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.leaks import shared_rows_warning
 from ensprune.ensembles.committee import Committee
 from ensprune.pools.pool import Pool, make_pool
-from ensprune.pools.trial import Trial, check_metric, model_input
+from ensprune.runs.rows import Divider
+from ensprune.runs.trial import Trial, check_metric, model_input
 from ensprune.scoring.target import Target
 from ensprune.shrinking.frontier import Frontier
 from ensprune.shrinking.report import ShrinkReport, judged
 from ensprune.shrinking.result import ShrinkResult, shrink
 from ensprune.shrinking.search import forest_members, frontier_steps, outputs_of
-from ensprune.workflows.rows import Divider
 
 Rows = tuple[Any, pd.Series]
 

@@ -5,10 +5,10 @@ import pytest
 
 from ensprune import get_pruner
 from ensprune.datasets import load_dataset, read_predictions, read_table
-from ensprune.pools.trial import make_trial, predictions_trial
 from ensprune.pruners.base import with_metric
-from ensprune.workflows.blending import predictions_table
-from ensprune.workflows.script import make_snippet
+from ensprune.runs.blending import predictions_table
+from ensprune.runs.script import make_snippet
+from ensprune.runs.trial import make_trial, predictions_trial
 from tests.estimator.models import Fixed
 
 SEED = 3

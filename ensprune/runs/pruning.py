@@ -16,15 +16,15 @@ from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.leaks import shared_rows_warning
 from ensprune.ensembles.adapters import is_fitted
 from ensprune.ensembles.members import Members
-from ensprune.evaluation.pruning_report import PruningReport, make_report, own_objective
-from ensprune.evaluation.sizing import SizeTry, smallest_within
-from ensprune.evaluation.training_rows import training_rows_warning
 from ensprune.pools.pool import Pool
-from ensprune.pools.trial import Trial, check_metric, dataset_rows, dataset_votes, without_holdout
 from ensprune.pruners.base import Pruner, PruneResult, check_size, check_suits, with_metric
+from ensprune.runs.pruning_report import PruningReport, make_report, own_objective
+from ensprune.runs.rows import Divider, check_groups_apart
+from ensprune.runs.sizing import SizeTry, smallest_within
+from ensprune.runs.training_rows import training_rows_warning
+from ensprune.runs.trial import Trial, check_metric, dataset_rows, dataset_votes, without_holdout
 from ensprune.scoring.metrics import as_metric
 from ensprune.scoring.objective import Table
-from ensprune.workflows.rows import Divider, check_groups_apart
 
 Mode = Literal["unfitted", "frozen", "predictions"]
 

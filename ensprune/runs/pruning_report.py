@@ -18,11 +18,11 @@ from ensprune._generators import completed
 from ensprune._labels import label_codes
 from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.model_files import model_bytes, reload_model, saving_notes
-from ensprune.evaluation.comparison import Comparison, compare_to_baselines
-from ensprune.evaluation.intervals import Blend
 from ensprune.pools.pool import Pool
-from ensprune.pools.trial import Trial
 from ensprune.pruners.base import PruneResult
+from ensprune.runs.comparison import Comparison, compare_to_baselines
+from ensprune.runs.intervals import Blend
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS, Metric
 from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.target import Target

@@ -9,11 +9,11 @@ from sklearn.preprocessing import FunctionTransformer
 
 from ensprune import PruneResult, Votes
 from ensprune.datasets import Dataset
-from ensprune.evaluation import pruning_report
-from ensprune.evaluation.comparison import compare_to_baselines
-from ensprune.evaluation.pruning_report import make_report
-from ensprune.pools.trial import Trial, dataset_votes
-from ensprune.workflows.tables import MOST_CLASSES_SHOWN, report_remarks, report_rows
+from ensprune.runs import pruning_report
+from ensprune.runs.comparison import compare_to_baselines
+from ensprune.runs.pruning_report import make_report
+from ensprune.runs.tables import MOST_CLASSES_SHOWN, report_remarks, report_rows
+from ensprune.runs.trial import Trial, dataset_votes
 from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, fitted, forest, prune
 from tests.helpers import random_votes
 

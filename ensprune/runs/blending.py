@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ensprune._labels import label_codes
 from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.readers.outputs import member_outputs
-from ensprune.pools.trial import averages
+from ensprune.runs.trial import averages
 from ensprune.scoring.objective import Table
 from ensprune.scoring.predictions import Predictions
 from ensprune.scoring.votes import Votes
