@@ -37,6 +37,13 @@ def html_facts(facts: dict[str, str]) -> str:
     return f"<table>{''.join(rows)}</table>"
 
 
+def html_frame(page: str, title: str) -> str:
+    """A whole page inside a notebook's, where its styles and scripts keep to themselves."""
+    style = "width: 100%; height: 720px; border: 0"
+    title, page = html.escape(title), html.escape(page)
+    return f'<iframe title="{title}" style="{style}" srcdoc="{page}"></iframe>'
+
+
 def spreadsheet_csv(table: pd.DataFrame) -> str:
     """The table as CSV in which no text can be taken for a formula."""
     return table.map(_defuse).rename(columns=_defuse).to_csv(index=False)

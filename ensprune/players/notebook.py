@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import html
 from pathlib import Path
 from typing import Any
 
-from ensprune._io import write_atomically
+from ensprune._io import html_frame, write_atomically
 from ensprune.players.assets import whole_page
 from ensprune.players.lattice_trace import trace_lattice
 from ensprune.players.swarm_trace import MAX_OPTIMUM_MEMBERS, NO_OPTIMUM, trace_swarm
@@ -34,10 +33,7 @@ class Player:
         write_atomically(Path(path), self._page.encode())
 
     def _repr_html_(self) -> str:
-        style = "width: 100%; height: 720px; border: 0"
-        return (
-            f'<iframe title="Player" style="{style}" srcdoc="{html.escape(self._page)}"></iframe>'
-        )
+        return html_frame(self._page, "Player")
 
 
 def swarm_player(votes: Votes, *, test: Votes | None = None, **parameters: Any) -> Player:

@@ -4,9 +4,11 @@ import unicodedata
 from typing import Any
 
 import jinja2
+import plotly.graph_objects as go
 
 from ensprune._io import printable
 
+_NO_LINKS = {"displaylogo": False, "showSendToCloud": False}
 _ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{
@@ -37,6 +39,12 @@ def latex(text: object) -> str:
     return printable(" ".join(str(text).split())).translate(str.maketrans(_ESCAPES))
 
 
+def figure_html(figure: go.Figure, name: str) -> str:
+    """For a page that holds Plotly's script already."""
+    figure.update_layout(template="plotly_white")
+    return figure.to_html(_NO_LINKS, include_plotlyjs=False, full_html=False, div_id=name)
+
+
 def render(template: str, **values: Any) -> str:
     return (_HTML if template.endswith(".html") else _TEX).get_template(template).render(values)
 
@@ -47,6 +55,6 @@ _HTML = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_HTML.filters["latex"] = latex
+_HTML.filters |= {"latex": latex, "printable": printable}
 # Braces belong to TeX, so its templates say <% for ... %> and << value >>.
 _TEX = _HTML.overlay("<%", "%>", "<<", ">>", "<#", "#>", autoescape=False)

@@ -15,12 +15,10 @@ from ensprune.report.cells import column_text
 from ensprune.report.exhibits import Exhibit, setting_exhibits, slugs
 from ensprune.report.latex import COLUMN, PAGE, latex_table
 from ensprune.report.paper_exhibits import paper_exhibits
-from ensprune.report.templating import render
+from ensprune.report.templating import figure_html, render
 from ensprune.report.vector import vector_files
 from ensprune.studies.results import Results
 from ensprune.studies.tables import caveats, settings
-
-_NO_LINKS = {"displaylogo": False, "showSendToCloud": False}
 
 
 class _Part(NamedTuple):
@@ -66,9 +64,7 @@ def _write_part(exhibit: Exhibit, name: str, folder: Path) -> _Part:
     if not isinstance(content, pd.DataFrame):
         for suffix, drawing in vector_files(content).items():
             write_atomically(folder / "figures" / f"{name}.{suffix}", drawing)
-        content.update_layout(template="plotly_white")
-        html = content.to_html(_NO_LINKS, include_plotlyjs=False, full_html=False, div_id=name)
-        return _Part(name, exhibit, html, exhibit.caption, is_table=False)
+        return _Part(name, exhibit, figure_html(content, name), exhibit.caption, is_table=False)
 
     printed = exhibit.printed.make() if exhibit.printed else content
     caption = (exhibit.printed or exhibit).caption

@@ -1,0 +1,31 @@
+"""A run's report as one HTML page: the verdict, its pictures, and then the evidence."""
+
+from functools import singledispatch
+from typing import NamedTuple
+
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from ensprune._version import __version__
+from ensprune.report.templating import figure_html, render
+from ensprune.runs.report import Report
+
+
+class Picture(NamedTuple):
+    figure: go.Figure
+    caption: str
+
+
+@singledispatch
+def pictures(report: Report) -> list[Picture]:
+    """Each kind of report registers its own. The first stands under the verdict."""
+    raise NotImplementedError(type(report).__name__)
+
+
+def report_page(report: Report) -> str:
+    drawn = [
+        (figure_html(figure, f"picture-{number}"), caption)
+        for number, (figure, caption) in enumerate(pictures(report))
+    ]
+    page = {"report": report, "pictures": drawn, "version": __version__}
+    return render("page.html", plotly=get_plotlyjs(), **page)
