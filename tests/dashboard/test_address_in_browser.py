@@ -1,6 +1,6 @@
 """Real clicks, Back, reloads and swipes."""
 
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
@@ -25,7 +25,7 @@ def arrive(page, stem, **query):
 
 
 def type_in(page, label, value):
-    box = page.get_by_role("spinbutton", name=label)
+    box = page.get_by_role("spinbutton", name=label, exact=True)
     box.fill(str(value))
     box.press("Enter")
 
@@ -33,6 +33,11 @@ def type_in(page, label, value):
 def holds(page, label, value):
     box = f"document.querySelector('input[aria-label=\"{label}\"]')"
     page.wait_for_function(f"{box}?.value === '{value}'")
+
+
+def close_panel(page):
+    page.locator("h1").click(position={"x": 500, "y": 5})
+    page.get_by_test_id("stPopoverBody").wait_for(state="detached")
 
 
 def n_entries(page):
@@ -92,6 +97,42 @@ def test_one_back_undoes_one_action_and_what_it_dropped(visit):
     holds(arrive(page, "overfitting", pool_size=9), "Pool size", 9)
     page.reload()
     holds(arrive(page, "overfitting", pool_size=9), "Members kept", 3)
+
+
+def test_a_panel_opened_after_an_action_shows_the_address_and_changes_one_value(visit):
+    link = {"dataset": "iris", "method": "adp", "adp.measure": "kappa", "adp.patience": 1}
+    page = settle(visit(**link, pool_size=5, hidden_units=9))
+    type_in(page, "Seed", 2)
+    link |= {"pool_size": 5, "hidden_units": 9, "seed": 2}
+    arrive(page, "", **link).get_by_role("button", name="Dials").click()
+    holds(page, "ELM units", 9)
+    type_in(page, "Label noise", 0.2)
+    close_panel(arrive(page, "", **link, label_noise=0.2))
+
+    page.get_by_role("button", name="Parameters").click()
+    holds(page, "patience", 1)
+    close_panel(page)
+    page.go_back()  # behind the closed panel
+    arrive(page, "", **link).get_by_text("Label noise 0.2").wait_for(state="detached")
+    type_in(page, "Pool size", 7)
+    link["pool_size"] = 7
+    arrive(page, "", **link).get_by_role("button", name="Dials").click()
+    holds(page, "Label noise", 0)
+    page.get_by_role("button", name="Back to the defaults").click()
+    del link["hidden_units"]
+    arrive(page, "", **link)
+
+
+def test_the_swarms_parameters_change_one_at_a_time(visit):
+    link = {"dataset": "iris", "pool_size": 9, "iterations": 5}
+    page = settle(visit("swarm", **link))
+    type_in(page, "Seed", 2)
+    arrive(page, "swarm", **link, seed=2).get_by_role("button", name="Parameters").click()
+    type_in(page, "Step", 2)
+    page.wait_for_url("**step=2**")
+    query = dict(parse_qsl(urlsplit(settle(page).url).query))
+    query.pop("iteration", None)  # where the player came to rest
+    assert query == {key: str(value) for key, value in (link | {"seed": 2, "step": 2}).items()}
 
 
 def test_a_marker_opens_its_own_subset_in_either_chart(visit):

@@ -34,6 +34,9 @@ class Address:
         is_link: Whether a link or Back brought the query, so that what it omits is the default.
         is_action: Whether this run answers an action.
         is_shared: Whether the parameters being read are the same on every page.
+        panel: The panel whose controls are being drawn.
+        acting_panel: The panel that the last action came from.
+        renamed: The keys that panels' widgets now go by.
         slot: Where the script that rewrites the address goes.
     """
 
@@ -47,6 +50,9 @@ class Address:
     is_link: bool = True
     is_action: bool = False
     is_shared: bool = False
+    panel: str | None = None
+    acting_panel: str | None = None
+    renamed: dict[str, str] = field(default_factory=dict)
     slot: DeltaGenerator | None = None
     _has_acted: bool = False
     _n_rewrites: int = 0
@@ -92,10 +98,11 @@ class Address:
             self.query[key] = _as_texts(value)
             self.contexts.pop((self.page, key), None)
 
-    def act(self, changes: Mapping[str, object]) -> None:
+    def act(self, changes: Mapping[str, object], panel: str | None = None) -> None:
         if _is_back_or_forward():  # the controls still show the view that is being left
             return
         self.change(changes)
+        self.acting_panel = panel
         self.held, self._rewritten, self._has_acted = [self.written], self.written, True
         st.query_params.from_dict(self.written)
 

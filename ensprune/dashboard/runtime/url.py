@@ -5,6 +5,7 @@ holds slugs, never labels: rewording a label breaks no link.
 """
 
 import functools
+import itertools
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,7 @@ from streamlit.delta_generator import DeltaGenerator
 from ensprune.dashboard.runtime.address import current_address
 
 _MOST_CHARACTERS = 40
+_SERIALS = itertools.count()
 
 
 def go(**changes: object) -> None:
@@ -45,6 +47,21 @@ def shared() -> Iterator[None]:
         yield
     finally:
         address.is_shared = False
+
+
+@contextmanager
+def panel(container: DeltaGenerator, name: str) -> Iterator[None]:
+    """Draw into a popover or an expander. Every one that holds controls must go through this.
+
+    While it is closed, the browser does not hear of its controls' values: see `_bind`.
+    """
+    address = current_address()
+    outer, address.panel = address.panel, name
+    try:
+        with container:
+            yield
+    finally:
+        address.panel = outer
 
 
 def fragment(function: Callable[..., None]) -> Callable[..., None]:
@@ -135,8 +152,7 @@ def number(
 ) -> Any:
     """Let the user type a number of the type of `low`. With no default, it may be left empty."""
     value = _number(key, low, high, default)
-    start: Any = None if default is None else "min"
-    st.number_input(label, low, high, start, **_bind(key, value, key), **widget_options)
+    st.number_input(label, low, high, default, **_bind(key, value, key), **widget_options)
     return value
 
 
@@ -185,8 +201,20 @@ def _number(key: str, low: float, high: float, default: float | None) -> Any:
 
 def _bind(key: str, value: object, widget_key: str, **also: object) -> dict[str, Any]:
     """A widget's arguments, so that it shows `value` and a change of it is an action."""
-    state = st.session_state
-    # An action reports every widget. Sending those values back would undo a quick second action.
-    if not (current_address().is_action and widget_key in state and state[widget_key] == value):
+    state, address = st.session_state, current_address()
+    panel = address.panel
+    if panel is not None:
+        # A closed panel would report its old value as a change. Under a new key, it has none.
+        name = address.renamed.get(widget_key, widget_key)
+        if state.get(name, value) != value:
+            name = address.renamed[widget_key] = f"{widget_key}_{next(_SERIALS)}"
+        widget_key = name
+    # An action reports the widgets on screen. Sending those values back would undo a quick second
+    # action. A panel may have been closed, unless the action came from it.
+    is_reported = address.is_action and panel in (None, address.acting_panel)
+    if not (is_reported and widget_key in state and state[widget_key] == value):
         state[widget_key] = value
-    return {"key": widget_key, "on_change": lambda: go(**{key: state[widget_key]}, **also)}
+    return {
+        "key": widget_key,
+        "on_change": lambda: address.act({key: state[widget_key], **also}, panel),
+    }

@@ -15,8 +15,10 @@ _HIGHEST = {"hidden_units": 500}
 def pick_dials(kind: str) -> Dials:
     """Draw the dials of this kind of pool, and give those that are off their default."""
     summary = st.empty()
-    with st.popover("Dials", icon=":material/tune:", width="stretch"):
+    with url.panel(st.popover("Dials", icon=":material/tune:", width="stretch"), "Dials"):
         values = {dial: _control(dial) for dial in dials_for(kind)}
+        defaults = dict.fromkeys(dial.name for dial in values)
+        st.button("Back to the defaults", "default_dials", on_click=url.go, kwargs=defaults)
     turned = {dial: value for dial, value in values.items() if value != dial.default}
     if turned:
         summary.caption(" · ".join(_describe(*setting) for setting in turned.items()))

@@ -46,7 +46,7 @@ def pick_parameters(names: Collection[str]) -> dict[str, Method]:
     labels, methods = method_labels(), {}
     with side_panel():
         for name in names:
-            with st.expander(escape(labels[name])):
+            with url.panel(st.expander(escape(labels[name])), name):
                 methods[name] = Method(name, _type_parameters(name))
     return methods
 
