@@ -143,6 +143,13 @@ class Study(Settings):
                 pool.datasets = [name for name in names if name in [*pool.datasets, *new]]
         return study
 
+    def design(self) -> dict[str, Any]:
+        """The settings under which the results of any dataset and any repeat are comparable."""
+        free = ("version", "title", "description", "reference", "datasets", "repeats")
+        return self.model_dump(
+            exclude={**dict.fromkeys(free, True), "pools": {"__all__": {"datasets"}}}
+        )
+
     def for_manifest(self) -> dict[str, Any]:
         settings = self.model_dump(exclude={"version", "modes", "split"}) | self.split.model_dump()
         return settings | {key: [*settings[key].values()] for key in ("pools", "methods", "curves")}

@@ -99,8 +99,21 @@ class Cell:
     runs: tuple[PlannedRun, ...]
 
 
-def plan_study(study: Study, folder: Path) -> list[Cell]:
-    """Every cell, repeat by repeat, so that a study cut short still covers each dataset."""
+class Plan(NamedTuple):
+    """All that a study has to compute.
+
+    Attributes:
+        cells: Repeat by repeat, so that a study cut short still covers each dataset.
+        design: A hash of all that the results depend on, but for the datasets and the repeats.
+        data: A hash of each dataset.
+    """
+
+    cells: list[Cell]
+    design: str
+    data: dict[str, str]
+
+
+def plan_study(study: Study, folder: Path) -> Plan:
     metrics: dict[str, Code] = {}
     with naming("metrics"):
         for given in study.metrics:
@@ -116,9 +129,10 @@ def plan_study(study: Study, folder: Path) -> list[Cell]:
         _check_curve(curve)
     trainers = {name: _trainer(pool, folder) for name, pool in study.pools.items()}
 
-    cells, folds = [], study.split.folds
+    cells, data, folds = [], {}, study.split.folds
     for name, dataset in load_datasets(study, folder, judges).items():
         digest = _hash(*contents(dataset))
+        data[name] = _hash(digest, dataset.pos_label)
         for pool in (pool for pool in study.pools.values() if name in pool.datasets):
             trainer, runs = trainers[pool.name], _runs(study, pool, dataset, methods)
             recipe = _recipe(pool, trainer, dataset, metrics)
@@ -128,7 +142,10 @@ def plan_study(study: Study, folder: Path) -> list[Cell]:
                 key = _hash(versions(), digest, repeat, split, seed, recipe)
                 parts = dataset, pool, trainer, metrics, repeat, *split, seed, versions(), runs
                 cells.append(Cell(key, *parts))
-    return sorted(cells, key=lambda cell: cell.repeat)
+    codes = [code.fingerprint for code in (*metrics.values(), *trainers.values()) if code]
+    identities = [method.identity for method in methods.values()]
+    design = _hash(versions(), study.design(), codes, identities)
+    return Plan(sorted(cells, key=lambda cell: cell.repeat), design, data)
 
 
 def _recipe(

@@ -6,7 +6,7 @@ import io
 import json
 import platform
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -19,14 +19,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ensprune._checks import check_number
-from ensprune._io import write_atomically
 from ensprune._version import __version__
 from ensprune.scoring.metrics import as_metric
 from ensprune.studies.cell import RunResult
 from ensprune.studies.columns import ACCURACY, PLACE, StudyMetric, column_types
 from ensprune.studies.config import FOLDER, Study
 from ensprune.studies.curves import CURVES
-from ensprune.studies.plan import Cell, Method
+from ensprune.studies.plan import Method, Plan
 from ensprune.studies.schema import describe
 
 FORMAT_VERSION = 2
@@ -174,11 +173,9 @@ def _read_table(content: bytes, max_values: float) -> pd.DataFrame:
     return file.read().to_pandas()
 
 
-def collect(
-    study: Study, cells: Sequence[Cell], known: Mapping[str, Mapping[str, RunResult]]
-) -> Results:
+def collect(study: Study, plan: Plan, known: Mapping[str, Mapping[str, RunResult]]) -> Results:
     """Lay out the runs' results, by cell key and run key, in the study's own order."""
-    rows, failures, waiting = [], [], 0
+    cells, rows, failures, waiting = plan.cells, [], [], 0
     curves = defaultdict(list)
     methods: dict[str, dict[str, str]] = {}
     seeds: dict[str, dict[int, list[int]]] = defaultdict(dict)
@@ -214,6 +211,8 @@ def collect(
         "format_version": FORMAT_VERSION,
         "finished": not waiting,
         "study": study.for_manifest(),
+        "design": plan.design,
+        "data": plan.data,
         "methods": _named_apart(study, methods),
         "metrics": [metric._asdict() for metric in metrics],
         "curves": list(curves),
@@ -243,11 +242,3 @@ def _named_apart(study: Study, methods: dict[str, dict[str, str]]) -> dict[str, 
         label = about["label"] if keeps_label else entry.line + after + authors
         named[entry.name] = about | {"label": label + suffix}
     return named
-
-
-def save(results: Results, folder: Path) -> None:
-    for name, table in {"results": results.table, **results.curves}.items():
-        content = table.to_parquet(index=False, compression="zstd", compression_level=15)
-        write_atomically(folder / f"{name}.parquet", content)
-    manifest = json.dumps(results.manifest, indent=1, ensure_ascii=False) + "\n"
-    write_atomically(folder / MANIFEST, manifest.encode())

@@ -20,8 +20,9 @@ from ensprune._io import write_atomically
 from ensprune._threads import one_thread
 from ensprune.studies.cell import RunResult, run_cell
 from ensprune.studies.config import load_study
+from ensprune.studies.folder import check_folder, save
 from ensprune.studies.plan import Cell, plan_study
-from ensprune.studies.results import MANIFEST, Results, collect, save
+from ensprune.studies.results import Results, collect
 from ensprune.studies.tables import describe_failures
 
 Progress = Callable[[int, int], None]
@@ -44,8 +45,8 @@ def run_study(
         study: A shipped study's name, a TOML file, or a dictionary shaped like that file. In a
             dictionary, a pruner, a pool's function or a metric may be the object itself.
         out: The folder for the results. What it already holds is not computed again.
-            None keeps nothing.
-        datasets, repeats: These replace the study's own.
+            Results that a changed study replaces move to its `earlier/`. None keeps nothing.
+        datasets, repeats: These replace the study's own. The folder keeps its rows for others.
         n_jobs: The number of worker processes; -1 is one for each core.
         scheduler: The address of a Dask scheduler, whose workers are used instead.
 
@@ -73,14 +74,10 @@ def run(
         check_number("the number of jobs", n_jobs, 1)
     study, home = load_study(source)
     study = study.narrowed(datasets, repeats)
-    cells = plan_study(study, home)
-    manifest = out.expanduser() / MANIFEST
-    if manifest.exists() and not {b'"format_version":', b'"study":'} <= {
-        *manifest.read_bytes().split()
-    }:
-        raise ValueError(f"{manifest} is not a study's, and would be lost. Choose another folder.")
+    plan, out = plan_study(study, home), out.expanduser()
+    check_folder(out, study)
     with _workers(n_jobs, scheduler) as parallel:
-        cache = out.expanduser() / "cache"
+        cells, cache = plan.cells, out / "cache"
         cache.mkdir(parents=True, exist_ok=True)
         known = {cell.key: _read_cached(cache / f"{cell.key}.json") for cell in cells}
         waiting = [
@@ -102,8 +99,8 @@ def run(
                 "cells are kept: run the same command again, with fewer jobs if memory is short."
             ) from error
         finally:  # also after Ctrl-C, so that what is done can be read
-            results = collect(study, cells, known)
-            save(results, cache.parent)
+            check_folder(out, study)  # another study may have finished there meanwhile
+            results = save(collect(study, plan, known), out)
     return results
 
 

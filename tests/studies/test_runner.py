@@ -257,12 +257,6 @@ def test_all_missing_datasets_are_listed_before_any_work(bench, monkeypatch):
     assert bench.computed() == [] and not bench.out.exists()
 
 
-def test_another_programs_manifest_is_not_overwritten(bench):
-    (bench.folder / "manifest.json").write_text('{"name": "my site"}')
-    with pytest.raises(ValueError, match="Choose another folder"):
-        run_study(bench.write("First"), bench.folder)
-
-
 def test_a_renamed_reconstruction_still_says_whom_it_is_after(bench):
     methods = ('mine = { pruner = "agob" }', 'plain = { pruner = "random" }')
     run_study(bench.write(*methods, top='datasets = ["iris"]\nrepeats = 1'), bench.out)

@@ -83,10 +83,11 @@ def _parameters(name: str, size: int) -> dict[str, int]:
 
 def _run(table: dict[str, Any]) -> Generator[float, None, Results]:
     study = parse_study("Your study", table)
-    cells = plan_study(study, Path())
+    plan = plan_study(study, Path())
+    cells = plan.cells
     outcomes: dict[str, dict[str, RunResult]] = {cell.key: {} for cell in cells}
     for done, cell in enumerate(cells):
         for number, outcome in enumerate(run_cell(cell), start=1):
             outcomes[cell.key][outcome.key] = outcome
             yield (done + number / len(cell.runs)) / len(cells)
-    return collect(study, cells, outcomes)
+    return collect(study, plan, outcomes)

@@ -39,9 +39,11 @@ def test_each_study_is_shipped_whole_as_its_file_describes_it(name):
 def test_a_shipped_cell_is_computed_again(name, dataset, pool, size, repeat):
     study, folder = load_study(name)
     study = study.narrowed([dataset], None)
-    (cell,) = (c for c in plan_study(study, folder) if (c.pool.name, c.repeat) == (pool, repeat))
+    plan = plan_study(study, folder)
+    (cell,) = (c for c in plan.cells if (c.pool.name, c.repeat) == (pool, repeat))
     cell = replace(cell, runs=tuple(run for run in cell.runs if run.view.size == size))
-    fresh = collect(study, [cell], {cell.key: {found.key: found for found in run_cell(cell)}})
+    known = {cell.key: {found.key: found for found in run_cell(cell)}}
+    fresh = collect(study, plan._replace(cells=[cell]), known)
     kept = shipped(name)
 
     assert not fresh.failures
