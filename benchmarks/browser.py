@@ -1,6 +1,5 @@
 """What a visitor waits for, measured in Chromium: `python -m benchmarks.browser`."""
 
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
@@ -71,17 +70,6 @@ def seconds_until(page: Any, start: float, *selectors: str) -> list[float]:
     return moments
 
 
-def one_start(browser: Any, environment: dict[str, str]) -> list[float]:
-    """From starting the server to the painted frame, the menus, the first chart and the rest."""
-    with browser.new_context() as context:
-        page, start = context.new_page(), time.perf_counter()
-        with serve(environment=environment) as server:
-            page.goto(server.address, wait_until="commit")
-            chart, end = ".js-plotly-plot .point", "[data-test-script-state=notRunning] table"
-            page.wait_for_function("performance.getEntriesByName('first-contentful-paint').length")
-            return [time.perf_counter() - start, *seconds_until(page, start, "h1", chart, end)]
-
-
 def lab_sweeps(page: Any, address: str) -> Iterator[list[float]]:
     """From opening the lab to its first curves, and to its last trial."""
     for seed in range(1, 4):
@@ -138,26 +126,17 @@ def frame_rate(page: Any, address: str) -> Row:
 
 
 def measure() -> Iterator[Row]:
-    with open_chromium() as browser, tempfile.TemporaryDirectory() as caches:
-        environment = {"NUMBA_CACHE_DIR": caches, "ENSPRUNE_DATA_HOME": caches}
-        cold, *warm = (one_start(browser, environment) for _ in range(4))
-        frames, menus, results, pages = zip(*warm, strict=True)
-        yield waited("First result, very first start", [cold[-1]], 15)
-        yield waited("Later starts: the frame and a sign of progress", frames, 1.5)
-        yield waited("Later starts: menus that work", menus, None)
-        yield waited("Later starts: the first result, kept from the last start", results, 4)
-        yield waited("Later starts: the whole page, computed afresh", pages, None)
-        with serve() as server:
-            page = browser.new_page(viewport={"width": 1280, "height": 720})
-            page.set_default_timeout(120_000)
-            yield waited("A new dataset", list(new_datasets(page, server.address)), 2)
-            pictures, sweeps = zip(*lab_sweeps(page, server.address), strict=True)
-            yield waited("The lab's first picture", pictures, 2)
-            yield waited("The lab's ten trials", sweeps, 10)
-            yield waited("Dragging the lab's dial", list(lab_drags(page, server.address)), 0.05)
-            yield waited("A lattice step", list(lattice_steps(page, server.address)), 0.05)
-            yield waited("Cancelling a long ADP", list(cancels(page, server.address)), 1)
-            yield frame_rate(page, server.address)
+    with open_chromium() as browser, serve() as server:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(120_000)
+        yield waited("A new dataset", list(new_datasets(page, server.address)), 2)
+        pictures, sweeps = zip(*lab_sweeps(page, server.address), strict=True)
+        yield waited("The lab's first picture", pictures, 2)
+        yield waited("The lab's ten trials", sweeps, 10)
+        yield waited("Dragging the lab's dial", list(lab_drags(page, server.address)), 0.05)
+        yield waited("A lattice step", list(lattice_steps(page, server.address)), 0.05)
+        yield waited("Cancelling a long ADP", list(cancels(page, server.address)), 1)
+        yield frame_rate(page, server.address)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from ensprune.dashboard.runtime.address import current_address
 from ensprune.dashboard.runtime.methods import best_method, run_method
-from ensprune.dashboard.runtime.startup import keep_opening
 from ensprune.dashboard.shell import require_shell
-from ensprune.dashboard.sidebar import current_settings, current_trial, is_example
+from ensprune.dashboard.sidebar import current_settings, current_trial
 from ensprune.dashboard.views.overview_details import find_leaks, show_data, show_details
 from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.metric import judged
@@ -53,6 +51,4 @@ with repeated(over_seeds, trial, [method], n_seeds, budgeted=False):
         with st.container(horizontal=True, key="onward"):
             for stem, words in WAYS_ONWARD.items():
                 st.page_link(f"pages/{stem}.py", label=f"{words} →")
-    if is_example() and not current_address().written:
-        keep_opening(f"**{comparison.verdict}**", figure)
     show_data(trial)

@@ -1,6 +1,7 @@
 """The web server: how it starts, and the frame that a browser shows until Streamlit has loaded."""
 
 import sys
+import threading
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from streamlit.web import cli
 from streamlit.web.server import server_util
 
 from ensprune._paths import ROOT
+from ensprune.dashboard.runtime.startup import load_libraries
 from ensprune.dashboard.shell import BRAND, PAGES
 
 
@@ -33,6 +35,7 @@ def launch(pruner_paths: Sequence[str], streamlit_options: Sequence[str]) -> Non
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    threading.Thread(target=load_libraries, daemon=True).start()
     # When a browser's origin differs from `Host`, Streamlit asks an outside service for this
     # machine's public address, and it has no setting against that.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]

@@ -11,7 +11,7 @@ from ensprune._paths import ROOT
 from ensprune.dashboard.lessons.banner import lesson_above
 from ensprune.dashboard.runtime import url
 from ensprune.dashboard.runtime.address import current_address
-from ensprune.dashboard.runtime.startup import libraries_loaded
+from ensprune.dashboard.runtime.startup import first_page
 from ensprune.dashboard.widgets.text import escape
 
 
@@ -59,7 +59,7 @@ def main() -> None:
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
         address.begin(page.url_path, st.empty())
 
-    with libraries_loaded(is_default_view=not (page.url_path or address.written)):
+    with first_page(is_quick=not (page.url_path or address.written)):
         _run(page, stem)
 
 

@@ -10,7 +10,7 @@ from ensprune.dashboard.widgets.metric import pick_metric
 from ensprune.dashboard.widgets.text import define, escape
 from ensprune.datasets import Dataset, dataset_info, is_present, list_datasets, load_dataset
 from ensprune.pools.pool import POOL_KINDS
-from ensprune.runs.trial import Trial, predictions_trial
+from ensprune.runs.trial import Trial
 
 MIN_POOL_SIZE, MAX_POOL_SIZE = 3, 500
 POOL_LABELS = {"elm": "ELMs", "trees": "Bagged trees", "forest": "Random forest", "mixed": "Mixed"}
@@ -74,9 +74,7 @@ def trial_for(settings: Settings) -> Trial:
         return work.shared_trial(*settings)
     if upload.has_pool:
         return work.private_trial(upload.dataset, *settings[1:])
-    return work.private_store().get_or_make(
-        seed, lambda: predictions_trial(upload.dataset, seed).on_votes()
-    )
+    return work.uploaded_trial(upload.dataset, seed)
 
 
 def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:

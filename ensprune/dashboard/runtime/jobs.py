@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, wait
+from contextvars import ContextVar
 from itertools import islice, takewhile
 from typing import Any
 from weakref import WeakValueDictionary
@@ -16,6 +17,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from ensprune._generators import completed
 from ensprune.dashboard.runtime import workers
 from ensprune.dashboard.runtime.store import Store
 from ensprune.dashboard.runtime.workers import Job, Work
@@ -30,6 +32,7 @@ _FILL_SECONDS = 0.7
 # Visitors who ask for the same thing follow one job, which ends when the last of them lets go.
 _RUNNING: WeakValueDictionary[tuple[Store, Hashable], Job] = WeakValueDictionary()
 _STARTING = threading.Lock()
+without_workers = ContextVar("without_workers", default=False)
 
 
 class Cancelled(Exception):
@@ -120,6 +123,8 @@ def finish(
     If it takes long, `on_wait` gets its latest yield, to draw something meanwhile. With `refresh`
     that waits for a first yield, and the page starts over, at growing intervals and at the end.
     """
+    if without_workers.get():
+        store.get_or_make(key, lambda: completed(start()))
     batch = _Batch({key: start}, store)
     if batch.is_cancelled:
         _offer_restart(st.empty(), label, batch)

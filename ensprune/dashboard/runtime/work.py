@@ -8,11 +8,9 @@ cannot use Streamlit or other cached work.
 """
 
 import functools
-import itertools
-import weakref
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import streamlit as st
 
@@ -20,37 +18,48 @@ from ensprune.dashboard.runtime.jobs import finish, finish_each
 from ensprune.dashboard.runtime.store import Store
 from ensprune.datasets import Dataset, load_dataset
 from ensprune.pruners.base import Pruner, PruneResult
-from ensprune.runs.trial import Trial, trial_steps
+from ensprune.runs.trial import Trial, predictions_trial, trial_steps
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Dials = tuple[tuple[str, Any], ...]
 
-_TRAINING = "Training the pool"
 _SHARED = Store(max_bytes=768 * 2**20)
 _PRIVATE_BYTES = 256 * 2**20
 
-# By id(trial): whether it is shared, and its name. That is the settings that made a shared trial,
-# or a serial number for a private one.
-_IDENTITIES: dict[int, tuple[bool, Hashable]] = {}
-_SERIALS = itertools.count()
+
+class _Origin(NamedTuple):
+    """The settings that made a trial. Work on it is cached under them."""
+
+    settings: Hashable
+    is_shared: bool
+
+    @property
+    def store(self) -> Store:
+        return _SHARED if self.is_shared else private_store()
 
 
 def shared_trial(dataset: str, kind: str, size: int, seed: int, dials: Dials = ()) -> Trial:
     """The trial on a dataset of the catalog, trained once for all visitors, as long work."""
-    settings = (dataset, kind, size, seed, dials)
-    table = _SHARED.get_or_make(dataset, lambda: load_dataset(dataset))
-    start = functools.partial(trial_steps, table, kind, size, seed, **dict(dials))
-    trial = finish(_TRAINING, start, _SHARED, settings)
-    if id(trial) not in _IDENTITIES:
-        _name(trial, settings, shared=True)
-    return trial
+    origin = _Origin((dataset, kind, size, seed, dials), is_shared=True)
+    return _trained(origin, shared_dataset(dataset), kind, size, seed, dials)
 
 
 def private_trial(dataset: Dataset, kind: str, size: int, seed: int, dials: Dials = ()) -> Trial:
     """The trial on this visitor's upload, as long work."""
-    start = functools.partial(trial_steps, dataset, kind, size, seed, **dict(dials))
-    return finish(_TRAINING, start, private_store(), (kind, size, seed, dials))
+    origin = _Origin((kind, size, seed, dials), is_shared=False)
+    return _trained(origin, dataset, kind, size, seed, dials)
+
+
+def uploaded_trial(predictions: Dataset, seed: int) -> Trial:
+    """The trial of the votes in this visitor's file of predictions."""
+    origin = _Origin(seed, is_shared=False)
+    trial = origin.store.get_or_make(seed, lambda: predictions_trial(predictions, seed).on_votes())
+    return _marked(trial, origin)
+
+
+def shared_dataset(name: str) -> Dataset:
+    return _SHARED.get_or_make(name, lambda: load_dataset(name))
 
 
 def first_members(trial: Trial, size: int) -> Trial:
@@ -59,11 +68,9 @@ def first_members(trial: Trial, size: int) -> Trial:
 
 
 def made_from(trial: Trial, other: Trial, how: Hashable) -> Trial:
-    """Give `other` a name, by which work on it is cached, and shared if that on `trial` is."""
-    if id(other) not in _IDENTITIES:
-        shared, name = _identity(trial)
-        _name(other, (name, how), shared=shared)
-    return other
+    """Let work on `other` be cached, under the settings of `trial` and `how` it was changed."""
+    origin = _origin(trial)
+    return _marked(other, origin._replace(settings=(origin.settings, how)))
 
 
 def private_store() -> Store:
@@ -141,12 +148,11 @@ def filling(
     The `with` block gets the results of the first items that have finished, and should draw the
     rest of the page. The page then starts over as more come in, until the end or Cancel.
     """
-    shared, name = _identity(trial)
-    starts: dict[Hashable, Any] = {
-        (name, _call(function, (item, *args), {})): functools.partial(function, trial, item, *args)
-        for item in items
-    }
-    return finish_each(label, starts, _SHARED if shared else private_store())
+    starts: dict[Hashable, Any] = {}
+    for item in items:
+        _, key = _place(trial, _call(function, (item, *args), {}))
+        starts[key] = functools.partial(function, trial, item, *args)
+    return finish_each(label, starts, _origin(trial).store)
 
 
 def prune(
@@ -183,17 +189,25 @@ def _call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hasha
     return function.__code__.co_filename, function.__qualname__, args, frozenset(kwargs.items())
 
 
-def _name(trial: Trial, name: Hashable, *, shared: bool) -> None:
-    _IDENTITIES[id(trial)] = shared, name
-    weakref.finalize(trial, _IDENTITIES.pop, id(trial), None)
+def _trained(
+    origin: _Origin, dataset: Dataset, kind: str, size: int, seed: int, dials: Dials
+) -> Trial:
+    start = functools.partial(trial_steps, dataset, kind, size, seed, **dict(dials))
+    return _marked(finish("Training the pool", start, origin.store, origin.settings), origin)
 
 
-def _identity(trial: Trial) -> tuple[bool, Hashable]:
-    if id(trial) not in _IDENTITIES:
-        _name(trial, next(_SERIALS), shared=False)
-    return _IDENTITIES[id(trial)]
+def _marked(trial: Trial, origin: _Origin) -> Trial:
+    # Not a field, which `dataclasses.replace` would pass on to a trial that differs.
+    vars(trial).setdefault("origin", origin)
+    return trial
+
+
+def _origin(trial: Trial) -> _Origin:
+    if "origin" not in vars(trial):
+        raise TypeError("Cached work needs a trial from this module. Pass it through `made_from`.")
+    return vars(trial)["origin"]
 
 
 def _place(trial: Trial, call: Hashable) -> tuple[Store, Hashable]:
-    shared, name = _identity(trial)
-    return _SHARED if shared else private_store(), (name, call)
+    origin = _origin(trial)
+    return origin.store, (origin.settings, call)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from ensprune.dashboard.runtime import url, work
-from ensprune.datasets import Dataset, is_present, load_dataset
+from ensprune.datasets import Dataset, is_present
 from ensprune.runs.pruning import default_metric
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS
@@ -27,7 +27,7 @@ def pick_metric(upload: Dataset | None, dataset: str) -> None:
     metric = url.choice("Metric", _TITLES, key="metric", default=default, help=_HELP)
     positive = None
     if metric in ("f1", "average_precision") and (upload or is_present(dataset)):
-        data = upload or load_dataset(dataset)
+        data = upload or work.shared_dataset(dataset)
         if metric == "f1" or data.y.nunique() == 2:
             positive = _pick_positive(data)
     is_plain_vote = metric == "accuracy" and default is None

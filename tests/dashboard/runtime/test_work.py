@@ -55,3 +55,5 @@ def test_work_on_a_trial_is_cached_by_its_settings_and_arguments():
     assert [size(part, 0) for part in (*parts, trial)] == [4, 4, 5, 6]
     assert size(trial, 1) == 7
     assert calls == [0, 0, 0, 1]
+    with pytest.raises(TypeError, match="made_from"):
+        size(trial.first(3), 0)
