@@ -3,23 +3,42 @@
 from __future__ import annotations
 
 import html
-import tempfile
+import os
+import shutil
+import time
+import uuid
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_STALE_SECONDS = 1
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """A reader finds the old file or the new one, even if the disk fills or the writer dies."""
-    path = path.resolve()
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.write_bytes(content)
-        draft.replace(path)
+    target = path.resolve()
+    stem = f".writing-{zlib.crc32(os.fsencode(target.name)):08x}-"
+    draft = target.with_name(stem + uuid.uuid4().hex)
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(content)
+        draft.replace(target)
+    except OSError as error:
+        raise type(error)(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+    # Drafts of this file that killed writers left. A live writer may yet be about to use its own.
+    for left in target.parent.glob(f"{stem}*"):
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > _STALE_SECONDS:
+                left.unlink()
 
 
 def printable(text: str) -> str:
