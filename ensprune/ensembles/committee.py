@@ -137,3 +137,11 @@ def vote_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
     if total <= 0:
         return np.full(tally.shape, 1 / tally.shape[1])
     return np.maximum(tally + against, 0.0) / total
+
+
+def ballot_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
+    """What a hard vote gives as its probabilities, in which the larger tally always wins."""
+    shares, winners = vote_shares(tally, weights), tally.argmax(axis=1)
+    rows = np.flatnonzero(shares.argmax(axis=1) != winners)  # two tallies rounded to one share
+    shares[rows, winners[rows]] = np.nextafter(shares[rows, winners[rows]], 1)
+    return shares

@@ -22,6 +22,24 @@ def add_values(
 
 
 @kernel
+def add_entries(
+    numbers: np.ndarray,
+    palette: np.ndarray,
+    members: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    """The same for `numbers`, (members, rows), of the entries of a palette, (columns, entries)."""
+    for subset in range(len(members)):
+        for column in range(totals.shape[1]):
+            total, entries = totals[subset, column], palette[column]
+            for place in range(members.shape[1]):
+                own, weight = numbers[members[subset, place]], weights[subset, place]
+                for row in range(len(own) if weight else 0):
+                    total[row] += weight * entries[own[row]]
+
+
+@kernel
 def add_ballots(
     codes: np.ndarray, members: np.ndarray, weights: np.ndarray, totals: np.ndarray
 ) -> None:

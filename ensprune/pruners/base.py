@@ -16,10 +16,9 @@ from sklearn.base import BaseEstimator, clone
 from ensprune._checks import check_number
 from ensprune._pickles import Versioned
 from ensprune.pruners.result import PruneResult, Step
-from ensprune.scoring.metrics import as_metric
+from ensprune.scoring.metrics import MetricLike, as_metric
 from ensprune.scoring.objective import Objective, Table, check_outputs
 from ensprune.scoring.outputs import Outputs
-from ensprune.scoring.predictions import Predictions
 from ensprune.scoring.votes import Votes
 
 FIDELITIES = ("source opened", "secondary source", "reconstructed", "own")
@@ -73,8 +72,11 @@ def _on_any_table(steps: Callable[[Any, Any], Iterator[Step]]) -> Any:
 
 
 def _rescored(steps: Iterator[Step], objective: Objective) -> Iterator[Step]:
+    scored = None
     for step in steps:
-        yield replace(step, best=step.best.rescored(objective))
+        if scored is None or not scored._keeps_same(step.best):
+            scored = step.best.rescored(objective)
+        yield replace(step, best=step.best._with_scores_of(scored))
 
 
 @parameters
@@ -85,7 +87,7 @@ class Pruner(Versioned, BaseEstimator):
     `random_state`: it is added to a constructor that leaves it out.
 
     A subclass only ever sees unweighted `Votes`. Probabilities arrive as the labels that they
-    imply, and weighted rows as repeated ones.
+    imply, and weighted rows as repeated ones. Its result is then scored on the table as given.
 
     Args:
         random_state: Seeds the generator that `rng` returns.
@@ -176,11 +178,11 @@ class Pruner(Versioned, BaseEstimator):
 
     def _counted_votes(self, table: Table) -> Votes:
         """Return `table` as right and wrong votes, on rows that all count alike."""
-        return self._implied_votes(table)._repeated()
+        return self._implied_votes(table)._plain()
 
     def _implied_votes(self, table: Table) -> Votes:
         check_suits(self, regression=table.classes is None)
-        return table.votes if isinstance(table, Predictions) else table
+        return table.votes
 
     def rng(self) -> np.random.Generator:
         """Start the random numbers of one run.
@@ -198,12 +200,12 @@ class MetricPruner(Pruner):
     """A method that maximises a score. It is handed `Votes` or `Predictions` as they are.
 
     Attributes:
-        metric: What to optimise, such as "roc_auc". None is the accuracy of a plurality vote.
+        metric: What to optimise, such as "roc_auc". None is accuracy, or RMSE for numbers.
     """
 
     _reads_any_table: ClassVar[bool] = True
 
-    metric: Any = None
+    metric: MetricLike | None = None
 
     def _objective(self, table: Table) -> Objective:
         objective = Objective.of(table, self.metric)
@@ -226,7 +228,7 @@ class GreedyPruner(MetricPruner):
     max_cost: float | None = None
 
 
-def with_metric(pruner: Pruner, metric: Any) -> tuple[Pruner, Any]:
+def with_metric(pruner: Pruner, metric: MetricLike | None) -> tuple[Pruner, MetricLike | None]:
     """The pruner with `metric` in place of its own None, and the metric that is then in force."""
     if not isinstance(pruner, MetricPruner):
         return pruner, metric

@@ -11,8 +11,7 @@ from ensprune.kernels.exhaustive import MASK_BITS, TAILS_AT_ONCE, SplitSearch
 from ensprune.kernels.threads import count_threads, map_in_order
 from ensprune.pruners.base import MetricPruner, parameters
 from ensprune.pruners.result import PruneResult, Step
-from ensprune.scoring.objective import Objective, Table
-from ensprune.scoring.votes import Votes
+from ensprune.scoring.objective import Blending, Objective, Table
 
 MAX_EXACT_MEMBERS = MASK_BITS
 MAX_BLENDED = 2**35  # numbers in all the subsets' blends: a few minutes
@@ -134,8 +133,7 @@ class _Counting:
     """Chunks of the search for the most rows right."""
 
     def __init__(self, objective: Objective, allowed: int, odd_only: bool) -> None:
-        assert isinstance(objective.outputs, Votes)
-        duels = objective.outputs._duels
+        duels = objective.outputs.votes._duels
         self.n_tail = min(TAILS_AT_ONCE, allowed).bit_length() - 1 + odd_only
         self._search, self._n_sure = SplitSearch(duels, self.n_tail, odd_only), duels.n_sure
         self.heads_per_chunk = max(1, _DUELS_PER_CHUNK // (self._search.n_duels + 100))
@@ -153,6 +151,7 @@ class _Blending:
     """Chunks of the search under any other objective."""
 
     def __init__(self, objective: Objective, allowed: int, odd_only: bool) -> None:
+        assert isinstance(objective, Blending)
         if allowed * objective.work > MAX_BLENDED:
             most = (MAX_BLENDED // objective.work).bit_length() - 1 + odd_only
             raise ValueError(

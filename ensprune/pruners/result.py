@@ -98,7 +98,13 @@ class PruneResult(Versioned):
         Returns:
             A copy with that metric and its scores.
         """
-        scored = PruneResult.of(objective, self.members, self.weights)
+        return self._with_scores_of(PruneResult.of(objective, self.members, self.weights))
+
+    def _keeps_same(self, other: PruneResult) -> bool:
+        is_same = np.array_equal(self.members, other.members)
+        return is_same and np.array_equal(self.weights, other.weights)
+
+    def _with_scores_of(self, scored: PruneResult) -> PruneResult:
         return replace(
             self,
             selection_accuracy=scored.selection_accuracy,

@@ -127,7 +127,10 @@ METRICS = {
 }
 
 
-def as_metric(metric: Any, holds: Needs | None = None) -> Metric:
+MetricLike = str | Metric | Callable[..., float]
+
+
+def as_metric(metric: MetricLike, holds: Needs | None = None) -> Metric:
     """The metric of this name, or a user's function as one.
 
     Args:
@@ -167,7 +170,7 @@ class _OwnFormula:
     def __call__(self, target: Target, blends: Floats) -> Floats:
         y, answers = target.y, blends[:, 0]
         if target.classes is not None:
-            y = target.classes[target.y]
+            y, blends = target.classes[target.y], blends.clip(0, 1)  # sums round
             if self.needs == "labels":
                 answers = target.classes[target.winners(blends)]
             elif target.n_classes == 2:

@@ -6,18 +6,19 @@ import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ensprune._checks import as_amounts, as_sample_weight, check_choice
+from ensprune._checks import as_amounts, as_sample_weight, as_weights, check_choice
 from ensprune._compat import take_rows
 from ensprune._labels import label_codes
 from ensprune._pickles import Versioned
 from ensprune._types import Floats
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.members import Members, Voting
+from ensprune.scoring.metrics import Metric, MetricLike, Needs, as_metric
 from ensprune.scoring.target import Target, find_positive
 
 MAX_MEMBERS = 10_000
@@ -54,6 +55,8 @@ class VoteSource:
 class Outputs(Versioned):
     """The base of `Votes` and `Predictions`, which document its attributes."""
 
+    _voting: ClassVar[Voting]
+
     _by_member: NDArray[Any]  # members on the first axis, and rows on the last
     classes: Any
     truth: Any
@@ -77,7 +80,11 @@ class Outputs(Versioned):
         sample_weight: ArrayLike | None = None,
         costs: Any = None,
     ) -> Self:
-        self.classes, self.truth, self.member_names, self.source = classes, truth, names, source
+        self.classes, self.truth, self.member_names = classes, truth, names
+        # The table is the rule, so a model that is made of its members decides as it does.
+        self.source = source and replace(
+            source, members=replace(source.members, voting=self._voting)
+        )
         self._by_member = np.ascontiguousarray(by_member)
         self.n_members, self.n_rows = len(by_member), by_member.shape[-1]
         self.n_classes = 0 if classes is None else len(classes)
@@ -101,6 +108,13 @@ class Outputs(Versioned):
 
     def _with(self, **changes: Any) -> Self:
         return object.__new__(type(self))._fill(**self._parts(**changes))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return Versioned.__getstate__(self._with())  # a fresh copy has no caches
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self.__dict__ = vars(self._with())
 
     def __repr__(self) -> str:
         held = "numbers" if self.classes is None else f"{self.n_classes} classes"
@@ -176,6 +190,24 @@ class Outputs(Versioned):
     def _own_weights(self) -> Floats:
         """The vote weights that the members have in their own model."""
         return np.ones(self.n_members) if self.source is None else self.source.members.weights
+
+    def _weigh(self, members: Any, weights: ArrayLike | None) -> tuple[NDArray[np.intp], Floats]:
+        """The members' indices, and their `weights` times their own."""
+        chosen = self._indices(members)
+        return chosen, as_weights(weights, len(chosen)) * self._own_weights[chosen]
+
+    @cached_property
+    def _counts_all_alike(self) -> bool:
+        """Whether no row or member has a weight, and no threshold favours a class."""
+        return self.sample_weight is None and not self._threshold and all(self._own_weights == 1)
+
+    def _metric(self, metric: MetricLike | None) -> Metric:
+        """`metric`, checked against this table. None is accuracy, or RMSE for numbers."""
+        holds: Needs = "labels" if self._voting == "hard" else "probabilities"
+        default, holds = ("rmse", "numbers") if self.classes is None else ("accuracy", holds)
+        judge = as_metric(default if metric is None else metric, holds)
+        judge.check(self.target)
+        return judge
 
 
 def check_member_count(n_members: int) -> None:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ensprune._checks import as_weights
 from ensprune._labels import as_numbers, code_among, code_truth, label_codes, unite
 from ensprune._types import Floats
 from ensprune.ensembles.committee import vote_shares
 from ensprune.ensembles.members import Members
 from ensprune.kernels import blends
-from ensprune.scoring import packing
-from ensprune.scoring.metrics import as_metric
+from ensprune.scoring import packing, palette
+from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.outputs import Outputs, VoteSource, check_member_count
 from ensprune.scoring.target import both_columns, decisions, find_positive, lone_class
 from ensprune.scoring.votes import Votes
@@ -41,6 +41,10 @@ class Predictions(Outputs):
     >>> p.blend()[:, 1].tolist(), p.score(metric="roc_auc")
     ([0.8, 0.2], 1.0)
     """
+
+    _voting = "soft"
+
+    _palette: Floats | None = None  # of a large forest, whose table holds numbers into it
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         raise TypeError("Use Predictions.from_probabilities, .from_values or .from_pool.")
@@ -157,18 +161,18 @@ class Predictions(Outputs):
         elif y is not None:
             known = np.zeros(0, dtype=np.intp), classes.tolist()
             classes, _, truth = unite([known], code_truth(y, n_rows))
-        table = _ask(members, X, classes, pos_label)
+        answers, entries = members.outputs(X, soft=True), None
+        if palette.suits(members, n_rows):
+            places = label_codes(members.classes, classes)
+            table, entries = palette.pack(answers, places, len(classes))
+        else:
+            table = _pack(answers, members, classes, pos_label)
         source = VoteSource.of(members, X, n_rows, training_rows)
-        return cls.__new__(cls)._fill(
+        predictions = cls.__new__(cls)._fill(
             classes, table, truth, members.names, source, pos_label, sample_weight, costs
         )
-
-    @classmethod
-    def _behind(cls, votes: Votes) -> Predictions:
-        """The probabilities of the fitted members that cast these votes."""
-        assert votes.source is not None
-        table = _ask(votes.source.members, votes.source.X, votes.classes, votes.pos_label)
-        return cls.__new__(cls)._fill(**votes._parts(by_member=table))
+        predictions._palette = entries
+        return predictions
 
     def blend(self, members: ArrayLike | None = None, weights: ArrayLike | None = None) -> Floats:
         """Take the weighted mean of some members' predictions.
@@ -180,12 +184,12 @@ class Predictions(Outputs):
         Returns:
             Probabilities, (n_samples, n_classes), or numbers, (n_samples,).
         """
-        chosen = self._indices(members)
-        weighed = as_weights(weights, len(chosen)) * self._own_weights[chosen]
-        totals = np.zeros((1, *self._by_member.shape[1:]))
+        chosen, weighed = self._weigh(members, weights)
+        totals = np.zeros((1, self._n_columns, self.n_rows))
         self._add(chosen[np.newaxis], weighed[np.newaxis], totals)
         if self.classes is not None:
-            return vote_shares(self._all_columns(totals, weighed.sum())[0].T, weighed)
+            shares = vote_shares(self._all_columns(totals, weighed.sum())[0].T, weighed)
+            return np.minimum(shares, 1, out=shares)  # a sum of weights can round either way
         if not weighed.sum():
             raise ValueError("The weights add up to 0, so the members have no mean.")
         return totals[0, 0] / weighed.sum()
@@ -206,7 +210,10 @@ class Predictions(Outputs):
         return blend if self.classes is None else self.classes[decisions(blend, self._threshold)]
 
     def score(
-        self, members: ArrayLike | None = None, weights: ArrayLike | None = None, metric: Any = None
+        self,
+        members: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        metric: MetricLike | None = None,
     ) -> float:
         """Score the weighted mean of some members' predictions.
 
@@ -218,11 +225,9 @@ class Predictions(Outputs):
         Returns:
             The score, in the metric's own units.
         """
-        if self.classes is None:
-            judge = as_metric("rmse" if metric is None else metric, "numbers")
-        else:
-            judge = as_metric("log_loss" if metric is None else metric, "probabilities")
-        return judge.score(self.target, self.blend(members, weights))
+        if metric is None and self.classes is not None:
+            metric = "log_loss"
+        return self._metric(metric).score(self.target, self.blend(members, weights))
 
     @cached_property
     def votes(self) -> Votes:
@@ -230,30 +235,56 @@ class Predictions(Outputs):
         if self.target.classes is None:
             raise ValueError("These members predict numbers, which imply no votes.")
         codes = np.empty((self.n_members, self.n_rows), np.min_scalar_type(self.n_classes - 1))
-        for labels, shares in zip(codes, self._by_member, strict=True):
-            labels[:] = blends.winners(self._all_columns(shares[np.newaxis].astype(np.float64)))
+        if self._palette is None:
+            for labels, shares in zip(codes, self._by_member, strict=True):
+                labels[:] = blends.winners(self._all_columns(shares[np.newaxis].astype(np.float64)))
+        else:
+            codes = self._palette.argmax(axis=0).astype(codes.dtype)[self._by_member]
         return Votes.__new__(Votes)._fill(**self._parts(by_member=codes))
+
+    @cached_property
+    def _is_plain_vote(self) -> bool:
+        """Whether every probability is 0 or 1, so that their mean is a share of a plain vote."""
+        values = self._by_member if self._palette is None else self._palette
+        return self._counts_all_alike and all(((v == 0) | (v == 1)).all() for v in values)
+
+    @property
+    def _n_columns(self) -> int:
+        """How many are stored: of two classes, perhaps only the lone one."""
+        return self._by_member.shape[1] if self._palette is None else self.n_classes
+
+    def _values(self, members: int | slice, rows: slice = slice(None)) -> NDArray[Any]:
+        """The stored outputs, (members, columns, rows)."""
+        if self._palette is None:
+            return self._by_member[members, :, rows]
+        return np.moveaxis(self._palette[:, self._by_member[members, rows]], 0, -2)
+
+    def _with(self, **changes: Any) -> Self:
+        other = super()._with(**changes)
+        other._palette = self._palette
+        return other
 
     def _add(self, members: NDArray[np.intp], weights: Floats, totals: Floats) -> None:
         """Add each subset's outputs to its totals, which may be of the lone class only."""
-        skips = totals.shape[1] < self._by_member.shape[1]
-        first = lone_class(self.target.positive) if skips else 0
-        blends.add_values(self._by_member, first, members, weights, totals)
+        first = lone_class(self.target.positive) if totals.shape[1] < self._n_columns else 0
+        if self._palette is None:
+            blends.add_values(self._by_member, first, members, weights, totals)
+        else:
+            blends.add_entries(self._by_member, self._palette[first:], members, weights, totals)
 
-    def _all_columns(self, stored: Floats, total: float = 1.0) -> Floats:
+    def _all_columns(self, stored: Floats, total: float | Floats = 1.0) -> Floats:
         if stored.shape[1] == 1 and self.n_classes == 2:
             return both_columns(stored, find_positive(self.classes, self.pos_label), total)
         return stored
 
 
-def _ask(members: Members, X: Any, classes: NDArray[Any] | None, pos_label: Any) -> Floats:
-    """The members' outputs, packed. `classes` may hold more than the members know."""
-    answers = (
-        np.ascontiguousarray(answer, dtype=np.float64).reshape(len(answer), 1, -1)
-        for answer in members.outputs(X, soft=True)
-    )
-    first = next(answers)
-    outputs = chain([first], answers)
+def _pack(
+    answers: Iterator[NDArray[Any]], members: Members, classes: NDArray[Any] | None, pos_label: Any
+) -> Floats:
+    """The members' answers in full. `classes` may hold more than the members know."""
+    groups = (np.ascontiguousarray(a, dtype=np.float64).reshape(len(a), 1, -1) for a in answers)
+    first = next(groups)
+    outputs = chain([first], groups)
     if classes is None:
         return packing.pack_numbers(outputs, members.names, len(first))
     places, positive = label_codes(members.classes, classes), find_positive(classes, pos_label)

@@ -14,16 +14,16 @@ from sklearn.utils import gen_batches
 
 from ensprune._types import Floats, Indices
 from ensprune.kernels.scoring import count_with_each, count_with_each_pair
-from ensprune.scoring.objective import Objective
+from ensprune.scoring.objective import Blending, Counting, Objective
 from ensprune.scoring.votes import Votes
 
 Merits = NDArray[Any]
 
 
 class RunningBlend:
-    """The blend of `members` under any objective."""
+    """The blend of `members` under any metric."""
 
-    def __init__(self, objective: Objective, members: Iterable[int] = ()) -> None:
+    def __init__(self, objective: Blending, members: Iterable[int] = ()) -> None:
         self.members = [int(member) for member in members]
         self._objective = objective
 
@@ -118,7 +118,7 @@ class RunningVote(RunningBlend):
 
 def start_from(objective: Objective, members: Iterable[int] = ()) -> RunningBlend:
     """The fastest running subset for this objective."""
-    if objective.counts_rows:
-        assert isinstance(objective.outputs, Votes)
-        return RunningVote(objective.outputs, members)
+    if isinstance(objective, Counting):
+        return RunningVote(objective.votes, members)
+    assert isinstance(objective, Blending)
     return RunningBlend(objective, members)

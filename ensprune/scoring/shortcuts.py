@@ -26,7 +26,7 @@ class TrueClass:
 
     def __init__(self, table: Predictions) -> None:
         values, target = table._by_member, table.target
-        is_lone = values.shape[1] < table.n_classes
+        is_lone = table._n_columns < table.n_classes
         flipped = (target.y != lone_class(target.positive)).astype(np.float64)
         if is_lone and 2 * values.size > LARGE_TABLE:
             self._given, self._flipped = values[:, 0], flipped
@@ -39,8 +39,8 @@ class TrueClass:
             np.abs(self._given, out=self._given)
             return
         cells = target.y * table.n_rows + np.arange(table.n_rows)
-        for given, shares in zip(self._given, values, strict=True):
-            given[:] = shares.take(cells)
+        for member, given in enumerate(self._given):
+            given[:] = table._values(member).take(cells)
 
     def __call__(self, base: Floats, members: NDArray[np.intp], weights: Floats) -> Floats:
         return log_loss.log_likelihoods(self._given, self._flipped, base, members, weights)
@@ -53,11 +53,11 @@ class Gram:
     """A mean's squared error is a sum over its pairs of members, so the rows drop out."""
 
     def __init__(self, table: Predictions) -> None:
-        values, target = table._by_member, table.target
+        per_row, target = table.n_members * table._n_columns, table.target
         self._products = np.zeros((table.n_members, table.n_members))
-        for rows in gen_batches(table.n_rows, max(500, _CELLS_AT_ONCE // values[..., 0].size)):
+        for rows in gen_batches(table.n_rows, max(500, _CELLS_AT_ONCE // per_row)):
             part = target.take(np.arange(rows.start, rows.stop))
-            residuals = formulas.residuals(part, values[..., rows])
+            residuals = formulas.residuals(part, table._values(slice(None), rows))
             if part.sample_weight is not None:
                 residuals *= np.sqrt(part.sample_weight)
             flat = residuals.reshape(table.n_members, -1)

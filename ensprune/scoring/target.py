@@ -91,7 +91,7 @@ def lone_class(positive: int | None) -> int:
     return 1 if positive is None else positive
 
 
-def both_columns(lone: Floats, positive: int | None, total: float = 1.0) -> Floats:
+def both_columns(lone: Floats, positive: int | None, total: float | Floats = 1.0) -> Floats:
     """(..., 1, rows) shares of the lone class, as (..., 2, rows)."""
     columns = [total - lone, lone]
     return np.concatenate(columns if lone_class(positive) else columns[::-1], axis=-2)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,8 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ensprune._checks import as_weights
 from ensprune._labels import Coded, as_array, code_predictions, code_truth, unite
+from ensprune._types import Floats
+from ensprune.ensembles.committee import ballot_shares
 from ensprune.ensembles.members import Members
 from ensprune.kernels import blends, duels, scoring
+from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.outputs import (
     Outputs,
     VoteSource,
@@ -21,6 +25,7 @@ from ensprune.scoring.outputs import (
     check_member_count,
     member_names,
 )
+from ensprune.scoring.target import decisions
 
 MAX_REPEATED_ROWS = 10_000  # or twice the rows, if that is more
 
@@ -30,9 +35,9 @@ _MAX_TABLE_ROWS = 20_000  # beyond this, lookup tables cost more memory than the
 class Votes(Outputs):
     """The labels that the members predicted, beside the true ones.
 
-    Every vote is by plurality, and a tie goes to the first class in sorted order. Wherever
-    `members` is asked for, give indices, names or a boolean mask; None is the whole pool. Treat
-    the arrays as read-only.
+    Every vote is by plurality, and a tie goes to the first class in sorted order. Fitted members
+    keep any vote weights and threshold of their model. Wherever `members` is asked for, give
+    indices, names or a boolean mask; None is the whole pool. Treat the arrays as read-only.
 
     Args:
         predictions: Labels, (n_samples, n_members). A DataFrame's columns name the members.
@@ -52,9 +57,10 @@ class Votes(Outputs):
     (1.0, 0.5)
     """
 
+    _voting = "hard"
+
     classes: NDArray[Any]
     truth: NDArray[np.intp]
-    _probabilities: Any = None  # the source's, as `Predictions`, once an objective has asked
 
     def __init__(
         self,
@@ -83,7 +89,9 @@ class Votes(Outputs):
         sample_weight: ArrayLike | None = None,
         costs: Any = None,
     ) -> Votes:
-        """Ask the members of a fitted model.
+        """Ask the members of a fitted model for their labels.
+
+        They then vote, even if their model averages, as a forest does. `Predictions` average.
 
         Args:
             fitted: A forest, bagging or voting model, Pipeline or list of classifiers.
@@ -140,7 +148,7 @@ class Votes(Outputs):
     def tally(
         self, members: ArrayLike | None = None, weights: ArrayLike | None = None
     ) -> NDArray[Any]:
-        """Count the votes for each class.
+        """Count the votes for each class, without any weights of the members' own model.
 
         Args:
             members: Who votes. One listed twice votes twice.
@@ -154,6 +162,19 @@ class Votes(Outputs):
         self._add(chosen[None], as_weights(weights, len(chosen))[None], tally.T[None])
         return tally.astype(np.int64) if weights is None else tally
 
+    def blend(self, members: ArrayLike | None = None, weights: ArrayLike | None = None) -> Floats:
+        """Find each class's share of the vote.
+
+        Args:
+            members: Who votes. One listed twice votes twice.
+            weights: The weight of each of `members`, times any that it has in its own model.
+
+        Returns:
+            (rows, classes), with rows that add up to 1.
+        """
+        chosen, weighed = self._weigh(members, weights)
+        return ballot_shares(self.tally(chosen, weighed), weighed)
+
     def vote(
         self, members: ArrayLike | None = None, weights: ArrayLike | None = None
     ) -> NDArray[np.intp]:
@@ -166,7 +187,9 @@ class Votes(Outputs):
         Returns:
             Each row's winner, as an index into `classes`.
         """
-        return self.tally(members, weights).argmax(axis=1)
+        if self._threshold:
+            return decisions(self.blend(members, weights), self._threshold)
+        return self.tally(*self._weigh(members, weights)).argmax(axis=1)
 
     def predict(
         self, members: ArrayLike | None = None, weights: ArrayLike | None = None
@@ -198,7 +221,10 @@ class Votes(Outputs):
         return float(self.target.mean(right))
 
     def score(
-        self, members: ArrayLike | None = None, weights: ArrayLike | None = None, metric: Any = None
+        self,
+        members: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        metric: MetricLike | None = None,
     ) -> float:
         """Score a subset as a pruner with this `metric` does.
 
@@ -210,9 +236,7 @@ class Votes(Outputs):
         Returns:
             The score, in the metric's own units.
         """
-        from ensprune.scoring.objective import Objective  # which is built on this class
-
-        return Objective.of(self, metric).score(members, weights)
+        return self._metric(metric).score(self.target, self.blend(members, weights))
 
     def score_masks(self, masks: ArrayLike) -> NDArray[np.float64]:
         """Score many subsets at once.
@@ -223,13 +247,13 @@ class Votes(Outputs):
         Returns:
             The accuracy of each. An empty one scores 0.
         """
-        if self.sample_weight is None:
+        if self._is_plain_vote:
             return self.count_masks(masks) / self.n_rows
         masks = as_masks(masks, self.n_members)
         return np.array([self.accuracy(mask) if mask.any() else 0.0 for mask in masks])
 
     def count_masks(self, masks: ArrayLike) -> NDArray[np.int64]:
-        """Count the rows that each of many subsets gets right, whatever the rows' weights.
+        """Count the rows that each of many subsets gets right, by a vote without any weights.
 
         Args:
             masks: As for `score_masks`.
@@ -242,7 +266,7 @@ class Votes(Outputs):
         most_duels = self.n_rows * min(self.n_classes - 1, self.n_members)
         if most_duels * self.n_members > duels.MAX_BYTES // 2:
             for index in np.flatnonzero(masks.any(axis=1)):
-                hits[index] = np.count_nonzero(self.vote(masks[index]) == self.truth)
+                hits[index] = np.count_nonzero(self.tally(masks[index]).argmax(1) == self.truth)
             return hits
         packed = self._duels
         count: Callable[..., None]
@@ -256,17 +280,27 @@ class Votes(Outputs):
     def _add(self, members: NDArray[np.intp], weights: NDArray[Any], totals: NDArray[Any]) -> None:
         blends.add_ballots(self._by_member, members, weights, totals)
 
-    def _repeated(self) -> Votes:
-        """For methods that count rows: no weights, but each row as often as it weighs."""
-        if self.sample_weight is None:
+    @property
+    def _is_plain_vote(self) -> bool:
+        return self._counts_all_alike
+
+    def _plain(self) -> Votes:
+        """For methods that count: one vote for each member, and each row as often as it weighs."""
+        if self._is_plain_vote:
             return self
+        source = self.source and replace(
+            self.source, members=replace(self.source.members.with_voting("hard"), threshold=None)
+        )
+        plain = self._with(source=source, sample_weight=None)
+        if self.sample_weight is None:
+            return plain
         times, most = self.sample_weight, max(MAX_REPEATED_ROWS, 2 * self.n_rows)
         if (times % 1).any():
             times = times / times[times > 0].min()
         if times.sum() > most or not np.allclose(times, times.round()):
             times = times * (most / times.sum())
         rounded = np.diff(times.cumsum().round(), prepend=0).astype(np.intp)
-        return self._with(sample_weight=None).take(np.arange(self.n_rows).repeat(rounded))
+        return plain.take(np.arange(self.n_rows).repeat(rounded))
 
     @cached_property
     def _duels(self) -> duels.Duels:

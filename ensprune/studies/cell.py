@@ -74,7 +74,7 @@ class _Stage:
         pruner, name = method.build(self.seed), method.metric or next(iter(self.metrics))
         if isinstance(pruner, MetricPruner) and self.metrics[name] is not None:
             pruner.set_params(metric=self.selection[name].metric)
-        table = self.selection[name].bare_outputs() if bare else self.trial.selection
+        table = self.selection[name].outputs.bare() if bare else self.trial.selection
         start = time.thread_time()
         result = pruner.prune(table)
         seconds = time.thread_time() - start

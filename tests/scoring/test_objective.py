@@ -1,17 +1,22 @@
 """Every fast way to score subsets agrees with blending each one and asking the metric."""
 
+import pickle
 from itertools import product
 
 import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.datasets import load_wine
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier, VotingClassifier
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.tree import DecisionTreeClassifier
 
-from ensprune import Predictions, Votes
+from ensprune import Predictions, Votes, get_pruner
 from ensprune._generators import completed
-from ensprune.scoring import objective as objective_module
-from ensprune.scoring import shortcuts
+from ensprune.ensembles.committee import Committee
+from ensprune.ensembles.members import Members
+from ensprune.scoring import palette, shortcuts
+from ensprune.scoring.asking import ask_members
 from ensprune.scoring.objective import Objective
 from ensprune.scoring.running import start_from
 from tests.helpers import random_numbers, random_probabilities, random_votes
@@ -104,26 +109,67 @@ def forest_rows():
     return RandomForestClassifier(5, max_depth=1, random_state=0).fit(X[::2], y[::2]), X, y
 
 
-def test_a_named_metric_follows_the_models_own_rule(forest_rows):
+def test_the_table_is_the_rule_whether_or_not_the_metric_is_named(forest_rows):
     forest, X, y = forest_rows
-    votes = Votes.from_pool(forest, X, y)
-    assert Objective.of(votes, "accuracy").score() == forest.score(X, y) != votes.accuracy()
-    assert Objective.of(votes).score() == votes.accuracy()
-    assert Objective.of(Predictions.from_pool(forest, X, y)).score() == votes.accuracy()
+    votes, means = Votes.from_pool(forest, X, y), Predictions.from_pool(forest, X, y)
+    for metric in (None, "accuracy"):
+        assert Objective.of(means, metric).score() == forest.score(X, y) != votes.accuracy()
+        assert Objective.of(votes, metric).score() == votes.accuracy() == means.votes.accuracy()
+    assert votes.source.members.voting == means.votes.source.members.voting == "hard"
 
 
-@pytest.mark.parametrize("name", ["accuracy", "log_loss", "roc_auc"])
-def test_a_forest_too_large_to_hold_scores_the_same(forest_rows, name, monkeypatch):
+def stumps(n):
+    return [(f"s{i}", DecisionTreeClassifier(max_depth=1, max_features=1)) for i in range(n)]
+
+
+MODELS = {
+    "grown forest": RandomForestClassifier(7, max_features=1),
+    "shallow forest": RandomForestClassifier(7, max_depth=1),
+    "weighted vote": VotingClassifier(stumps(7), weights=[5, 1, 1, 2, 1, 3, 1]),
+    "threshold": FixedThresholdClassifier(RandomForestClassifier(7, max_depth=2), threshold=0.25),
+}
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_every_kind_of_method_reports_the_score_of_the_saved_model(forest_rows, kind):
+    _, X, y = forest_rows
+    np.random.seed(0)  # noqa: NPY002
+    model, y = MODELS[kind].fit(X[::4], y[::4] == 1), y == 1
+    table = ask_members(Members.of(model), X, y)
+    assert Objective.of(table).counts_rows == (kind == "grown forest")
+    assert Objective.of(table).score() == np.mean(model.predict(X) == y)
+    for name in ("sdacc", "kappa", "distill", "reduce_error", "caruana", "adp", "exact"):
+        for step in get_pruner(name, random_state=0).steps(table):
+            kept = Committee.of(table.source.members, step.best.members, step.best.weights)
+            assert step.best.selection_score == np.mean(kept.predict(X) == y), name
+
+
+@pytest.mark.parametrize("name", ["accuracy", "log_loss", "roc_auc", "brier"])
+@pytest.mark.parametrize(("depth", "n_classes"), [(None, 3), (2, 3), (2, 2)])
+def test_a_palette_holds_a_large_forest_exactly(forest_rows, name, depth, n_classes, monkeypatch):
+    X, y = forest_rows[1], forest_rows[2] % n_classes
+    trees = BaggingClassifier(DecisionTreeClassifier(max_depth=depth), 6, random_state=0)
+    trees.fit(X[:120:2], y[:120:2])  # which lack the third class
+
     def scores():
-        votes = Votes.from_pool(*forest_rows, sample_weight=np.arange(178) % 3)
-        objective = Objective.of(votes, name)
-        return [objective.score([4, 1]), *objective.score_masks(MASKS)], votes
+        table = Predictions.from_pool(trees, X, y).take(np.arange(3, 178), [5, 0, 1, 2, 3])
+        objective = Objective.of(pickle.loads(pickle.dumps(table)), name)
+        found = [objective.blend([4, 1]), objective.score_masks(MASKS), objective.merits(MASKS)]
+        return [*found, table.votes.codes], table._by_member.nbytes
 
     expected, _ = scores()
-    monkeypatch.setattr(objective_module, "LARGE_TABLE", 1000)
-    found, votes = scores()
-    np.testing.assert_allclose(found, expected)
-    assert (votes._probabilities is None) == (name != "roc_auc")
+    monkeypatch.setattr(palette, "MAX_CELLS_IN_FULL", 0)
+    found, n_bytes = scores()
+    for one, other in zip(found, expected, strict=True):
+        np.testing.assert_array_equal(one, other)
+    assert n_bytes == 5 * 175
+
+
+def test_a_table_pickles_its_state_and_not_its_caches():
+    for table in (random_votes(0, 50, 5), random_probabilities(0, 50, 5)):
+        fresh = len(pickle.dumps(table))
+        get_pruner("adp").prune(table)
+        assert len(pickle.dumps(table)) == fresh
 
 
 def test_weighted_votes_score_as_repeated_rows():

@@ -59,7 +59,7 @@ class Lattice:
     def __init__(self, objective: Objective, pairs: NDArray[np.intp], n_threads: int) -> None:
         self.n_threads = n_threads
         self._objective, self._pairs = objective, pairs
-        self._votes: Any = objective.outputs
+        self._votes = objective.outputs.votes
         self._is_pair = np.zeros((objective.n_members,) * 2, dtype=np.bool_)
         self._is_pair[pairs[:, 0], pairs[:, 1]] = self._is_pair[pairs[:, 1], pairs[:, 0]] = True
 

@@ -18,7 +18,8 @@ from ensprune.pruners.distill.search import greedy_order, swaps
 from ensprune.pruners.distill.synthetic import synthesise
 from ensprune.pruners.distill.targets import Targets, Work
 from ensprune.pruners.result import PruneResult, Step
-from ensprune.scoring.objective import Table
+from ensprune.scoring.objective import Objective, Table
+from ensprune.scoring.predictions import Predictions
 from ensprune.scoring.votes import Votes
 
 MAX_MEMBERS = 5_000  # the pair losses of so many take 200 MB
@@ -48,20 +49,22 @@ class Distill(Pruner):
     title = "Distill"
     citation = "This project's own method, described in docs/distill.md."
     needs_holdout = False
+    _reads_any_table = True
+    _needs_votes = True
 
     size: int | None = None
     tolerance: float = 0.005
 
-    def steps(self, votes: Votes) -> Iterator[Step]:
-        self._check(votes)
-        run = _Run(votes, self.rng())
+    def steps(self, votes: Table) -> Iterator[Step]:
+        run = _Run(self._counted_votes(votes), Objective.of(votes), self.rng())
+        self._check(run.votes)
         # Until the losses are known, the best on offer is the whole pool or its best members.
-        best = run.result(by_accuracy(votes)[: self.size])
+        best = run.result(by_accuracy(run.votes)[: self.size])
         index = -1
         for index, members in enumerate(self._search(run)):
             best = best if members is None else run.result(members)
             yield Step(index, best)
-        yield Step(index + 1, run.result(best.members))
+        yield Step(index + 1, replace(best, n_evaluations=run.n_evaluations, details=run.details))
 
     def _counted_votes(self, table: Table) -> Votes:
         """The votes keep their weights: a repeated row would be its own nearest neighbour."""
@@ -101,6 +104,7 @@ class _Run:
     """The lessons that one table of votes offers, and what has been learnt from them."""
 
     votes: Votes
+    objective: Objective
     rng: np.random.Generator
     n_evaluations: int = 0
     labelled: list[Targets] = field(default_factory=list)  # the first follows the pool's own rule
@@ -111,13 +115,13 @@ class _Run:
         mode = "predictions" if source is None else "unfitted" if source.training_rows else "frozen"
         self.mode = mode
         self.details: dict[str, Any] = {"mode": mode, "made_up_rows": 0}
-        # A frozen model keeps its own vote weights and rule; any other votes by plurality.
-        own = source.members if source and mode == "frozen" else None
-        self.weights: Floats = own.weights if own else np.ones(self.votes.n_members)
-        self.soft = own is not None and own.voting == "soft"
+        self.weights: Floats = self.votes._own_weights
+        self.soft = mode == "frozen" and isinstance(self.objective.outputs, Predictions)
 
     def result(self, members: Indices) -> PruneResult:
-        return PruneResult.of(self.votes, members, n_evaluations=self.n_evaluations, **self.details)
+        return PruneResult.of(
+            self.objective, members, n_evaluations=self.n_evaluations, **self.details
+        )
 
     def prepare(self) -> Work[None]:
         votes = self._sample(MAX_LABELLED_ROWS)

@@ -56,8 +56,7 @@ class ReduceError(GreedyPruner, OrderingPruner):
         objective, size = self._objective(votes), size_or_share(self.size, self.share, votes)
         budget = Budget(votes, self.max_cost, self.size or 1)
         if objective.counts_rows and not (self.backfit or budget.is_set):
-            assert isinstance(objective.outputs, Votes)
-            yield from super().steps(objective.outputs)
+            yield from super().steps(votes.votes)
             return
         any_size = budget.is_set and self.size is None
         best, record = None, -np.inf

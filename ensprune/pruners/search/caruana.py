@@ -40,7 +40,7 @@ class Caruana(GreedyPruner):
     )
     fidelity = "secondary source"
     departures = (
-        "The source averages predicted scores. Without a `metric` we count votes for accuracy.",
+        "The source averages predicted scores. On `Votes` we count votes.",
         "The result is the shortest best run of picks, not all of them, and ties are settled by "
         "rule, not by lot.",
         "`max_size` and `max_cost` are ours. Each bag keeps to them, and so does the average, by "

@@ -11,8 +11,7 @@ from ensprune.optimizers.genetic import evolve_genes
 from ensprune.pruners.base import MetricPruner, parameters
 from ensprune.pruners.bit_search import stop_reason
 from ensprune.pruners.result import PruneResult, Step
-from ensprune.scoring.objective import Objective, Table
-from ensprune.scoring.votes import Votes
+from ensprune.scoring.objective import Blending, Objective, Table
 
 
 @parameters
@@ -60,10 +59,10 @@ class GASEN(MetricPruner):
 
 def _merits(objective: Objective) -> Callable[[np.ndarray], np.ndarray]:
     """What scores a batch of weightings, (weightings, members)."""
-    votes, everyone = objective.outputs, np.arange(objective.n_members)
-    if objective.counts_rows and isinstance(votes, Votes):
+    if not isinstance(objective, Blending):
+        votes = objective.outputs.votes
         return WeightedScorer(votes.codes, votes.truth, votes.n_classes)
-    nobody = np.zeros(len(everyone))
+    everyone, nobody = np.arange(objective.n_members), np.zeros(objective.n_members)
     return lambda genes: objective.merits_around(nobody, np.tile(everyone, (len(genes), 1)), genes)
 
 
