@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -43,6 +43,7 @@ class Bag:
     column_share: float = 1.0
     label_noise: float = 0.0
     usable: Indices | None = None  # the rows of a weight above 0, if there are weights
+    like_forest: bool = False  # the rows are drawn as scikit-learn's forests draw them
 
     @property
     def is_plain(self) -> bool:
@@ -72,9 +73,21 @@ class Bag:
             table = table._replace(y=(table.y + flips * shifts) % table.n_classes)
         return table, columns
 
+    def draw_for_trees(self) -> Iterator[tuple[int, Indices]]:
+        """Each tree's seed and rows."""
+        n_rows = self._n_samples if self.usable is None else len(self.usable)
+        rng = np.random.RandomState(self.seed)  # reseeding it is far cheaper than making another
+        for index, seed in enumerate(rng.randint(np.iinfo(np.int32).max, size=self.size).tolist()):
+            if self.like_forest:
+                rng.seed(seed)
+                rows = rng.randint(0, n_rows, n_rows)
+                yield seed, rows if self.usable is None else self.usable[rows]
+            else:
+                yield seed, self.draw(index)[0]
+
     @property
     def estimators_samples_(self) -> list[Indices]:
-        return [self.draw(index)[0] for index in range(self.size)]
+        return [rows for _, rows in self.draw_for_trees()]
 
     def batch_outputs(self, batch: Sequence[Member], X: Floats, *, soft: bool) -> list[Any]:
         """The probabilities or codes of the ELMs that read every column, and None for the rest."""

@@ -12,7 +12,7 @@ POOL_KINDS = {
     "elm": "Bagged extreme learning machines",
     "trees": "Bagged decision trees",
     "forest": "Random forest",
-    "mixed": "Trees, ELMs, naive Bayes, linear discriminants and nearest neighbours",
+    "mixed": "Trees, ELMs, naive Bayes, linear discriminants and nearest prototypes",
 }
 _WITH_TREES = ("trees", "forest", "mixed")
 

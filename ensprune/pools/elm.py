@@ -11,8 +11,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from ensprune._checks import as_sample_weight, check_number
 from ensprune._compat import set_network_classes
@@ -35,7 +34,7 @@ class ELMClassifier(Versioned, ClassifierMixin, BaseEstimator):
         n_hidden: The number of hidden units.
         alpha: The ridge penalty, above 0.
         standardize: Scale each column to mean 0 and variance 1, or large inputs saturate the units.
-        random_state: Seeds the hidden layer.
+        random_state: Anys the hidden layer.
     """
 
     def __init__(
@@ -65,9 +64,9 @@ class ELMClassifier(Versioned, ClassifierMixin, BaseEstimator):
         check_number("n_hidden", self.n_hidden, 1)
         check_number("alpha", self.alpha, 1e-300, whole=False)
         X, y = validate_data(self, X, check_target(self, y), dtype=np.float64)
+        weights = as_sample_weight(sample_weight, len(y))
         classes, codes = np.unique(y, return_inverse=True)
         rng = check_random_state(self.random_state)
-        weights = as_sample_weight(sample_weight, len(y))
         if not self.standardize:
             return self._fit_codes(X, codes, weights, classes, rng)
         scaler = StandardScaler().set_output(transform="default")

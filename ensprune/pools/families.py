@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import GaussianNB
@@ -25,11 +26,12 @@ Fitted = tuple[Any, Indices | None]
 Dials = Mapping[str, Any]
 
 # By kind of pool, the families that its members take in turn. A change here changes its results.
-FAMILIES_OF = {"elm": ("elm",), "mixed": ("tree", "elm", "bayes", "linear", "neighbours")}
+FAMILIES_OF = {"elm": ("elm",), "mixed": ("tree", "elm", "bayes", "linear", "prototypes")}
 
-# A neighbour search pays for every stored row and column at each prediction.
-_NEIGHBOUR_ROWS = 500
-_NEIGHBOUR_COLUMNS = 8
+# A search for the nearest prototype pays for every one, and every column, at each prediction.
+_PROTOTYPE_ROWS = 1_000
+_PROTOTYPE_COLUMNS = 8
+_FEWEST_IN_PROTOTYPE = 4  # different rows, so that none can be read out of a saved model
 
 
 def fit_members(families: list[str], table: Sample, bag: Bag, dials: Dials) -> Iterator[Member]:
@@ -71,18 +73,37 @@ def _fit_bayes(sample: Sample, rng: Generator, dials: Dials) -> Fitted:
     return GaussianNB(var_smoothing=0.01).fit(X[:, columns], y, weights), columns
 
 
-def _fit_neighbours(sample: Sample, rng: Generator, dials: Dials) -> Fitted:
-    rows = np.arange(min(len(sample.y), _NEIGHBOUR_ROWS))  # a sample is in random order
-    if sample.weights is not None:  # neighbours take no weights, so heavy rows are drawn more often
-        rows = rng.choice(len(sample.y), len(rows), p=sample.weights / sample.weights.sum())
-    X, y, _, n_classes = sample = sample.take(rows)
-    columns = _some_columns(X, rng)[:_NEIGHBOUR_COLUMNS]
+def _fit_prototypes(sample: Sample, rng: Generator, dials: Dials) -> Fitted:
+    """The nearest of a few means of similar rows decides. The rows themselves are not kept."""
+    part = sample.take(np.arange(min(len(sample.y), _PROTOTYPE_ROWS)))  # they are in random order
+    X, y, weights, n_classes = part
+    columns = _some_columns(X, rng)[:_PROTOTYPE_COLUMNS]
     if not len(columns):
         return _fit_tree(sample, rng, dials)
-    # Unlike the brute-force search, the k-d tree breaks ties the same way on any number of threads.
+    different = np.unique(X, axis=0, return_index=True)[1]
+    X, cells = X[:, columns], np.zeros(len(y), np.intp)
+    for label in np.unique(y) if n_classes else [None]:
+        rows = y == label if n_classes else slice(None)
+        cells[rows] = cells.max() + 1 + _cluster(X[rows])
+    full = np.flatnonzero(np.bincount(cells[different]) >= _FEWEST_IN_PROTOTYPE)
+    if len(full) < 2:
+        return _fit_tree(sample, rng, dials)
+    shares = (cells == full[:, None]) * (1.0 if weights is None else weights)
+    shares /= shares.sum(axis=1, keepdims=True)
+    # A nudge leaves no two equally near a row, where each runtime would choose in its own way.
+    means = shares @ X + rng.normal(0, 0.01 * X.std(axis=0), (len(full), len(columns)))
     kind = KNeighborsClassifier if n_classes else KNeighborsRegressor
-    model = kind(min(int(rng.choice([3, 5, 7, 9])), len(X)), algorithm="kd_tree")
-    return model.fit(X[:, columns], y), columns
+    model = kind(min(int(rng.choice([1, 3])), len(full) // 2), algorithm="kd_tree")
+    return model.fit(means, y[shares.argmax(axis=1)] if n_classes else shares @ y), columns
+
+
+def _cluster(X: Floats) -> Indices:
+    """Each row's cluster after a few rounds of k-means, started from the first rows."""
+    centres = X[: max(len(X) // (3 * _FEWEST_IN_PROTOTYPE), 1)]
+    for _ in range(3):
+        cells = np.unique(cdist(X, centres).argmin(axis=1), return_inverse=True)[1]
+        centres = np.eye(cells.max() + 1)[cells].T @ X / np.bincount(cells)[:, None]
+    return cells
 
 
 def _fit_linear(sample: Sample, rng: Generator, dials: Dials) -> Fitted:
@@ -124,5 +145,5 @@ FAMILIES: dict[str, Callable[[Sample, Generator, Dials], Fitted]] = {
     "elm": _fit_elm,
     "bayes": _fit_bayes,
     "linear": _fit_linear,
-    "neighbours": _fit_neighbours,
+    "prototypes": _fit_prototypes,
 }

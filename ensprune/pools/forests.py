@@ -42,14 +42,12 @@ def grow_trees(forest: Any, table: Sample, bag: Bag) -> Iterator[Member]:
     On a few hundred rows its own `fit` spends longer cloning and seeding trees than growing them.
     """
     first, forest.estimators_, forest.n_estimators = forest.estimators_[0], [], bag.size
-    blank, n_rows = clone(first), len(table.y)
+    blank = clone(first)
     table = table._replace(X=table.X.astype(np.float32))
-    rng = np.random.RandomState(bag.seed)  # reseeding it is far cheaper than making another
-    for index, seed in enumerate(rng.randint(np.iinfo(np.int32).max, size=bag.size).tolist()):
+    rng = np.random.RandomState(bag.seed)
+    for index, (seed, rows) in enumerate(bag.draw_for_trees()):
         tree = first
         if index or not bag.is_plain:
-            rng.seed(seed)
-            rows = rng.randint(0, n_rows, n_rows) if bag.is_plain else bag.draw(index)[0]
             rng.seed(seed)
             tree = copy.copy(blank)
             tree.random_state = rng

@@ -6,6 +6,7 @@ import copy
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -59,7 +60,7 @@ def make_pool(
     Args:
         kind: "elm", "trees" (bagged), "forest" or "mixed".
         size: The number of members. With one seed, a smaller pool is the start of a larger one.
-        random_state: Seeds every member.
+        random_state: Anys every member.
         standardize: False leaves numbers unscaled, which trees do not notice.
         regression: Predict numbers, by the members' mean, and not classes by their vote.
         bootstrap: Whether each member draws its rows with replacement.
@@ -125,7 +126,7 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
         Args:
             X: A frame or an array, which may hold categories and gaps.
             y: Its labels, or for regression its numbers.
-            sample_weight: How much each row counts. A row of weight 0 is never drawn.
+            sample_weight: How much each row counts. Weight 0 is the same as leaving it out.
 
         Returns:
             This pool.
@@ -135,12 +136,17 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
     def fit_steps(self, X: Any, y: Any, sample_weight: Any = None) -> Generator[float, None, Pool]:
         """`fit`, yielding the share of the members that are done after every few."""
         self._check_recipe()
-        table, classes = self._encode(X, y, sample_weight)
+        y = check_target(self, y)
+        X = self.check_table(X, reset=True)
+        check_consistent_length(X, y)
+        weights = as_sample_weight(sample_weight, len(y))
+        table, classes = self._encode(X, y, weights)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        usable = None if table.weights is None else np.flatnonzero(table.weights)
+        usable = None if table.weights is None else np.arange(len(table.y))
         draws = self.bootstrap, self.row_share, self.column_share, self.label_noise
         bag = Bag(seed, self.size, len(table.y), *draws, usable)
         if self.kind in FOREST_SETTINGS:
+            bag = replace(bag, like_forest=bag.is_plain)
             with _quietly(assume_finite=False):
                 ensemble = start_forest(self.kind, table, bag, vars(self))
             fitting = grow_trees(ensemble, table, bag)
@@ -154,6 +160,8 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
             with _quietly(assume_finite=True):
                 items += islice(fitting, max(1, _ROWS_A_STEP // len(table.y)))
             yield len(items) / self.size
+        if weights is not None and not weights.all():  # it must name rows as the caller counts them
+            bag = replace(bag, _n_samples=len(y), usable=np.flatnonzero(weights))
         steps = (("preprocessing", self.preprocessing_),)
         voting: Any = "soft" if self.regression else "hard"
         self._members = Members(
@@ -165,14 +173,14 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
         check_dials(self.kind, {name: getattr(self, name) for name in DIALS}, self.regression)
         check_number("The pool's size", self.size, 1, MAX_POOL_SIZE)
 
-    def _encode(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Any]:
-        """Fit the preprocessing. Returns the table as numbers, and the classes or None."""
-        y = check_target(self, y)
-        X = self.check_table(X, reset=True)
-        check_consistent_length(X, y)
-        weights, classes = as_sample_weight(sample_weight, len(y)), None
+    def _encode(self, X: Any, y: NDArray[Any], weights: Floats | None) -> tuple[Sample, Any]:
+        """Fit the preprocessing. Returns the rows that count, as numbers, and any classes."""
+        classes = None
         if weights is not None:
-            weights = weights / weights[weights > 0].mean()  # or their scale would act on a ridge
+            rows = np.flatnonzero(weights)
+            X, y, weights = X.take(rows, axis=0), y[rows], weights[rows]
+            # Relative to their mean, or their scale would act on a ridge.
+            weights = weights / weights.mean() if np.ptp(weights) else None
         if not self.regression:
             classes, y = np.unique(y, return_inverse=True)
             self.classes_ = classes

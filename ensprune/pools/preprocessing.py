@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.utils import check_array
 
-MAX_CATEGORIES = 30  # a column's commonest values get an indicator each
+ALWAYS_COUNTED = 30  # a column's commonest values get an indicator each, however few their rows
+ENOUGH_ROWS = 3  # and so does any other value that has this many
 MAX_NUMBERS = 250_000_000  # in one matrix: 2 GB
 
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
@@ -84,7 +85,8 @@ def _commonest(column: pd.Series) -> np.ndarray:
             )
     counts = values.value_counts()
     ranked = sorted(counts.items(), key=lambda item: (-item[1], str(item[0])))
-    return np.array(sorted((value for value, _ in ranked[:MAX_CATEGORIES]), key=str), dtype=object)
+    n_counted = max(ALWAYS_COUNTED, (counts >= ENOUGH_ROWS).sum())
+    return np.array(sorted((value for value, _ in ranked[:n_counted]), key=str), dtype=object)
 
 
 class _CellError(TypeError, ValueError):

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,11 +9,11 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from ensprune.datasets import dataset_info, list_datasets, load_dataset
 from ensprune.ensembles.members import Members
-from ensprune.pools import make_pool
+from ensprune.pools import ELMClassifier, make_pool
 from ensprune.pools.families import FAMILIES
 from ensprune.pools.forests import FOREST_SETTINGS
 from ensprune.pools.pool import POOL_KINDS
-from ensprune.pools.preprocessing import MAX_CATEGORIES
+from ensprune.pools.preprocessing import ALWAYS_COUNTED
 from tests.estimator.models import RANDOM_DRAWS
 
 BUNDLED = [name for name in list_datasets() if dataset_info(name).download is None]
@@ -103,10 +105,55 @@ def test_takes_gaps_and_unseen_categories(kind):
     assert set(pool.predict(X.assign(colour="green"))) <= {"x", "y"}
 
 
+def test_every_shop_of_200_counts():
+    rng = np.random.default_rng(0)
+    shops = rng.integers(200, size=2400)
+    X, y = pd.DataFrame({"shop": [f"s{shop}" for shop in shops]}), shops % 2
+    assert make_pool("forest", 5, 0).fit(X[:2000], y[:2000]).score(X[2000:], y[2000:]) > 0.97
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_a_saved_pool_holds_no_training_row(regression):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    y = X.sum(axis=1) if regression else X.sum(axis=1) > 0
+    pool = make_pool("mixed", 10, 0, standardize=False, regression=regression).fit(X, y)
+    saved = pickle.dumps(pool)
+    assert not any(value.tobytes() in saved for value in X[:, 1])
+    prototypes = pool.to_members().items[3 if regression else 4]
+    assert prototypes.estimator.n_samples_fit_ <= len(X) / 8
+    assert prototypes.estimator.score(X[:, prototypes.columns], y) > (0.4 if regression else 0.7)
+
+
+@each_kind
+@pytest.mark.parametrize("uneven", [False, True])
+def test_rows_of_weight_zero_might_as_well_be_left_out(kind, uneven):
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    counts = np.arange(len(y)) % 3 > 0
+    X, y = X.assign(place=np.where(counts, "here", "there")), y.where(counts, 7)
+    weights = counts * (1.0 + uneven * (np.arange(len(y)) % 2))
+    weighted = make_pool(kind, 5, 0).fit(X, y, weights)
+    without = make_pool(kind, 5, 0).fit(X[counts], y[counts], weights[counts] if uneven else None)
+    assert np.array_equal(weighted.predict_proba(X), without.predict_proba(X))
+    in_bag = Members.of(weighted).in_bag(len(y))
+    assert np.array_equal(in_bag[counts], Members.of(without).in_bag(counts.sum()))
+    assert not in_bag[~counts].any()
+
+
+@pytest.mark.parametrize("make", [int, np.random.RandomState])
+@pytest.mark.parametrize("model", [make_pool("elm", 3), ELMClassifier()])
+def test_takes_every_kind_of_seed(model, make):
+    X, y = load_wine(return_X_y=True)
+    one, same, other = (
+        model.set_params(random_state=make(seed)).fit(X[::9], y[::9]).predict_proba(X)
+        for seed in (1, 1, 2)
+    )
+    assert np.array_equal(one, same) and not np.array_equal(one, other)
+
+
 def test_a_column_of_many_values_gets_few_indicators():
     X = pd.DataFrame({"word": [f"w{index}" for index in range(500)]})
     pool = make_pool("elm", 1, 0).fit(X, np.arange(500) % 2)
-    assert pool.preprocessing_.transform(X).shape == (500, MAX_CATEGORIES)
+    assert pool.preprocessing_.transform(X).shape == (500, ALWAYS_COUNTED)
 
 
 @pytest.mark.parametrize(
@@ -142,5 +189,5 @@ def test_counts_categories_as_they_are_encoded(monkeypatch):
 def test_a_new_family_leaves_the_mixed_pool_as_it_is(monkeypatch):
     monkeypatch.setitem(FAMILIES, "new", FAMILIES["tree"])
     pool = make_pool("mixed", 6, 0).fit(np.arange(40.0).reshape(20, 2), [0, 1] * 10)
-    names = ["tree_0", "elm_1", "bayes_2", "linear_3", "neighbours_4", "tree_5"]
+    names = ["tree_0", "elm_1", "bayes_2", "linear_3", "prototypes_4", "tree_5"]
     assert pool.to_members().names == names
