@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import narwhals.stable.v1 as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +23,8 @@ from ensprune.scoring.metrics import Metric, MetricLike, Needs, as_metric
 from ensprune.scoring.target import Target, find_positive
 
 MAX_MEMBERS = 10_000
+
+Costs = ArrayLike | Mapping[str, float]  # in the members' order, or by their names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,9 +79,9 @@ class Outputs(Versioned):
         truth: NDArray[Any] | None,
         names: list[str],
         source: VoteSource | None,
-        pos_label: Any = None,
+        pos_label: Hashable = None,
         sample_weight: ArrayLike | None = None,
-        costs: Any = None,
+        costs: Costs | None = None,
     ) -> Self:
         self.classes, self.truth, self.member_names = classes, truth, names
         # The table is the rule, so a model that is made of its members decides as it does.
@@ -216,6 +219,14 @@ def check_member_count(n_members: int) -> None:
             f"There are {n_members:,} members, and the limit is {MAX_MEMBERS:,}. "
             "Rows are samples, and columns are members."
         )
+
+
+def as_pandas(table: Any) -> Any:
+    """Another library's frame, such as polars', as one of pandas. Anything else stays as it is."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    frame = nw.from_native(table, eager_only=True, pass_through=True)
+    return frame.to_pandas() if isinstance(frame, nw.DataFrame) else table
 
 
 def member_names(table: Any, n_members: int) -> list[str]:

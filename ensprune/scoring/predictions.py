@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 
 from ensprune._labels import as_numbers, code_among, code_truth, label_codes, unite
 from ensprune._types import Floats
@@ -17,7 +18,7 @@ from ensprune.ensembles.members import Members
 from ensprune.kernels import blends
 from ensprune.scoring import packing, palette
 from ensprune.scoring.metrics import MetricLike
-from ensprune.scoring.outputs import Outputs, VoteSource, check_member_count
+from ensprune.scoring.outputs import Costs, Outputs, VoteSource, check_member_count
 from ensprune.scoring.target import both_columns, decisions, find_positive, lone_class
 from ensprune.scoring.votes import Votes
 
@@ -52,13 +53,13 @@ class Predictions(Outputs):
     @classmethod
     def from_probabilities(
         cls,
-        values: Any,
-        y: Any = None,
+        values: ArrayLike | Mapping[str, ArrayLike],
+        y: ArrayLike | None = None,
         *,
         classes: ArrayLike | None = None,
-        pos_label: Any = None,
+        pos_label: Hashable = None,
         sample_weight: ArrayLike | None = None,
-        costs: Any = None,
+        costs: Costs | None = None,
     ) -> Predictions:
         """Take classifiers' probabilities. Rows that add up to nearly 1 are rescaled.
 
@@ -96,11 +97,11 @@ class Predictions(Outputs):
     @classmethod
     def from_values(
         cls,
-        values: Any,
-        y: Any = None,
+        values: ArrayLike | Mapping[str, ArrayLike],
+        y: ArrayLike | None = None,
         *,
         sample_weight: ArrayLike | None = None,
-        costs: Any = None,
+        costs: Costs | None = None,
     ) -> Predictions:
         """Take regressors' predictions.
 
@@ -127,14 +128,14 @@ class Predictions(Outputs):
     @classmethod
     def from_pool(
         cls,
-        fitted: Any,
-        X: Any,
-        y: Any = None,
+        fitted: BaseEstimator | Sequence[BaseEstimator] | Members,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
         *,
         training_rows: bool = False,
-        pos_label: Any = None,
+        pos_label: Hashable = None,
         sample_weight: ArrayLike | None = None,
-        costs: Any = None,
+        costs: Costs | None = None,
     ) -> Predictions:
         """Ask the members of a fitted model. A classifier without probabilities gives 0 or 1.
 
@@ -279,7 +280,10 @@ class Predictions(Outputs):
 
 
 def _pack(
-    answers: Iterator[NDArray[Any]], members: Members, classes: NDArray[Any] | None, pos_label: Any
+    answers: Iterator[NDArray[Any]],
+    members: Members,
+    classes: NDArray[Any] | None,
+    pos_label: Hashable,
 ) -> Floats:
     """The members' answers in full. `classes` may hold more than the members know."""
     groups = (np.ascontiguousarray(a, dtype=np.float64).reshape(len(a), 1, -1) for a in answers)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 
 from ensprune._checks import as_weights
 from ensprune._labels import Coded, as_array, code_predictions, code_truth, unite
@@ -19,9 +20,11 @@ from ensprune.ensembles.members import Members
 from ensprune.kernels import blends, duels, scoring
 from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.outputs import (
+    Costs,
     Outputs,
     VoteSource,
     as_masks,
+    as_pandas,
     check_member_count,
     member_names,
 )
@@ -64,14 +67,15 @@ class Votes(Outputs):
 
     def __init__(
         self,
-        predictions: Any,
-        y: Any,
+        predictions: ArrayLike,
+        y: ArrayLike,
         *,
-        pos_label: Any = None,
+        pos_label: Hashable = None,
         sample_weight: ArrayLike | None = None,
-        costs: Any = None,
+        costs: Costs | None = None,
     ) -> None:
-        table = predictions if isinstance(predictions, pd.DataFrame) else as_array(predictions)
+        table = as_pandas(predictions)
+        table = table if isinstance(table, pd.DataFrame) else as_array(table)
         _check_shape(table.shape)
         names, truth = member_names(table, table.shape[1]), code_truth(y, len(table))
         coded = unite(list(code_predictions(table)), truth)
@@ -80,14 +84,14 @@ class Votes(Outputs):
     @classmethod
     def from_pool(
         cls,
-        fitted: Any,
-        X: Any,
-        y: Any,
+        fitted: BaseEstimator | Sequence[BaseEstimator] | Members,
+        X: ArrayLike,
+        y: ArrayLike,
         *,
         training_rows: bool = False,
-        pos_label: Any = None,
+        pos_label: Hashable = None,
         sample_weight: ArrayLike | None = None,
-        costs: Any = None,
+        costs: Costs | None = None,
     ) -> Votes:
         """Ask the members of a fitted model for their labels.
 
