@@ -8,7 +8,7 @@ import pandas as pd
 from ensprune._pickles import Versioned
 
 Kind = Literal["number", "category", "member", "target", "ignore"]
-Holds = Literal["attributes", "labels", "probabilities", "numbers"]
+Holds = Literal["attributes", "labels", "probabilities", "numbers", "answers", "marks"]
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,14 @@ class Dataset(Versioned):
         notes: What a user should know: traps in the data, labels merged, rows left out.
         columns: For a user's file, how each of its columns was understood.
         options: The corrections that its reader was given, as keyword arguments.
-        holds: What `X` holds: ``attributes``, or the members' ``labels``, ``probabilities`` or
-            ``numbers``. The columns of probabilities are (member, class) pairs.
+        holds: What `X` holds: ``attributes``, or the members' ``labels``, ``probabilities``,
+            ``numbers``, open ``answers``, or ``marks`` of right and wrong. The columns of
+            probabilities are (member, class) pairs.
         warnings: Those of the notes that say why a score may be too good to be true.
         sample_weight, groups, ids: The columns that were set aside as such, if any.
         pos_label: The positive class, if one was named.
         files: The names of the files of an upload of predictions.
+        costs: What one answer of each member costs, by name, if its file says.
     """
 
     X: pd.DataFrame
@@ -66,6 +68,7 @@ class Dataset(Versioned):
     ids: pd.Series | None = None
     pos_label: Any = None
     files: tuple[str, ...] = ()
+    costs: pd.Series | None = None
 
     @property
     def member_names(self) -> list[str]:

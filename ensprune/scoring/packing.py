@@ -1,6 +1,6 @@
 """Checking members' probabilities or numbers, and laying them out as (members, columns, rows)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ Group = NDArray[Any]  # the outputs of one or more members, (rows, members, colu
 
 
 def as_groups(values: Any) -> tuple[list[str], list[Group]]:
-    """The members' names, and their outputs, which are not copied if they are floats."""
+    """The members' names, and their outputs, which are not copied if they are numbers."""
     if isinstance(values, Mapping):
         names = member_names(values, len(values))
         arrays = [_as_floats(output, f"Member {name!r}") for name, output in values.items()]
@@ -102,43 +102,52 @@ def pack_probabilities(
     is_large = len(names) * n_rows * n_classes > LARGE_TABLE
     if n_classes == 2 and is_lone.any() and (is_large or len(places) == 1):
         n_columns, places = 1, np.where(is_lone, 0, -1)
-    table, done = _empty(len(names), n_columns, n_rows, like.dtype), 0
-    slack = min(_DECIMALS * len(places), 0.05) + ROUNDING
-    for group in groups:
-        if (wrong := lay_out(group, places, slack, table[done:])) >= 0:
-            raise ValueError(_why_not(group[:, wrong], names[done + wrong]))
+    dtype = np.float32 if like.dtype in (np.float16, np.float32) else np.float64
+    table, done = _empty(len(names), n_columns, n_rows, dtype), 0
+    for group in groups:  # converted only now that the size has passed
+        group = group if group.dtype in (np.float32, np.float64) else group.astype(dtype)
+        if (wrong := lay_out(group, places, _slack(len(places)), table[done:])) >= 0:
+            shares, name = group[:, wrong], names[done + wrong]
+            gap = f"has no prediction on row {np.isnan(shares).any(axis=1).argmax()}"
+            fault = why_not_probabilities(shares, name)
+            raise ValueError(fault or f"Member {name!r} {gap}. Fill or drop that row.")
         done += group.shape[1]
     return table
 
 
-def _why_not(shares: NDArray[Any], name: str) -> str:
-    """What keeps a member's (rows, columns) from being probabilities."""
-    if (gaps := np.isnan(shares).any(axis=1)).any():
-        return f"Member {name!r} has no prediction on row {gaps.argmax()}. Fill or drop that row."
-    row, column = np.unravel_index(np.abs(shares - 0.5).argmax(), shares.shape)
-    if not -ROUNDING <= (farthest := shares[row, column]) <= 1 + ROUNDING:
-        are_percentages = shares.min() >= 0 and shares.max() <= 100
+def _slack(n_columns: int) -> float:
+    return min(_DECIMALS * n_columns, 0.05) + ROUNDING
+
+
+def why_not_probabilities(
+    shares: NDArray[Any], name: str, place: Callable[[Any], str] = "on row {}".format
+) -> str:
+    """What keeps a member's (rows, columns) from being probabilities, gaps apart, if anything."""
+    if (outside := (shares < -ROUNDING) | (shares > 1 + ROUNDING)).any():
+        row, column = np.unravel_index(outside.argmax(), shares.shape)
         fix = (
             "percentages, divide by 100"
-            if are_percentages
+            if np.nanmin(shares) >= 0 and np.nanmax(shares) <= 100
             else "logits, apply a sigmoid or softmax"
         )
         return (
-            f"Member {name!r} has {farthest:g} on row {row}, and a probability runs from 0 to 1. "
-            f"If these are {fix}."
+            f"Member {name!r} has {shares[row, column]:g} {place(row)}, and a probability runs "
+            f"from 0 to 1. If these are {fix}."
         )
-    row = np.abs(shares.sum(axis=1) - 1).argmax()
-    return (
-        f"The probabilities of member {name!r} add up to {shares[row].sum():g} on row {row}, not "
-        "1. Give every class, as (n_samples, n_members, n_classes), and drop the rows on which a "
-        "member made no prediction."
-    )
+    totals, n_columns = shares.sum(axis=1, dtype=np.float64), shares.shape[1]
+    if n_columns > 1 and (off := np.abs(totals - 1) > _slack(n_columns)).any():
+        return (
+            f"The probabilities of member {name!r} add up to {totals[off.argmax()]:g} "
+            f"{place(off.argmax())}, not 1. Give every class, and drop the rows on which a member "
+            "made no prediction."
+        )
+    return ""
 
 
 def _as_floats(values: Any, owner: str) -> NDArray[Any]:
     try:
         array = np.asarray(values)
-        return array if array.dtype in (np.float32, np.float64) else array.astype(np.float64)
+        return array if array.dtype.kind in "biuf" else array.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"{owner} must hold only numbers, and have no gaps: {error}. For labels, use Votes."

@@ -57,7 +57,12 @@ def read_sheets(sources: Sources, options: Options, max_cells: int) -> list[Shee
     files: Any = sources if isinstance(sources, list | tuple) else [sources]
     if not files:
         raise ValueError("No file is given.")
-    sheets = [read_sheet(file, options, max_cells) for file in files]
+    sheets, n_cells = [], 0
+    for file in files:
+        sheets.append(sheet := read_sheet(file, options, max_cells))
+        n_cells += len(sheet.lines) * len(sheet.names)
+        whole, fix = f"{sheet.name}, with the files before it,", "Use fewer rows or files."
+        limits.check_limit(whole, n_cells, max_cells, "cells", fix)
     if len({sheet.name for sheet in sheets}) == len(sheets):
         return sheets
     folders = (Path(file).parent.name if isinstance(file, str | Path) else "" for file in files)

@@ -1,13 +1,17 @@
-"""The formats that say more than a CSV does: workbooks, Parquet, arrays, LIBSVM, ARFF and KEEL."""
+"""The formats that say more than a CSV does: workbooks, Parquet, arrays, JSON, LIBSVM and ARFF."""
 
 import io
+import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+from numpy.lib import format as npy
 
 from ensprune.datasets import leaks
 from ensprune.datasets.readers import limits
@@ -94,19 +98,49 @@ def read_parquet(name: str, stream: IO[bytes], options: Options, max_cells: int)
 def read_array(name: str, stream: IO[bytes], options: Options, max_cells: int) -> Sheet:
     """NumPy's format. The last axis is named "#1", "#2" and so on, and a middle one by member."""
     try:
+        is_first_version = npy.read_magic(stream) == (1, 0)
+        shape = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(
+            stream
+        )[0]
+    except ValueError as error:
+        raise ValueError(f"{name} is a damaged array ({error}). Save it again.") from error
+    limits.check_shape(name, math.prod(shape[:1]), math.prod(shape[1:]), max_cells)
+    stream.seek(0)
+    try:
         array = np.load(stream, allow_pickle=False)
         rows = array.reshape(len(array), -1)
     except (ValueError, TypeError, MemoryError) as error:
         raise ValueError(f"{name} is not an array of numbers or text ({error}).") from error
     if array.ndim > 3 or array.dtype.kind not in "biufU":
         raise ValueError(f"{name} must hold numbers or text, by row, member and class at most.")
-    limits.check_shape(name, len(rows), rows.shape[1], max_cells)
+    rows = rows.astype(np.float32) if rows.dtype == np.float16 else rows  # Arrow cannot code these
     names = [
         " ".join([*(f"member_{member}" for member in place[:-1]), f"#{place[-1] + 1}"])
         for place in np.ndindex(array.shape[1:])
         if rows.shape[1] > 1
     ]
-    return _from_matrix(name, names or [name.removesuffix(".npy")], rows.T)
+    sheet = _from_matrix(name, names or [name.removesuffix(".npy")], rows.T)
+    return replace(
+        sheet, declared=dict.fromkeys(sheet.names, "text") if rows.dtype.kind == "U" else {}
+    )
+
+
+def read_json_lines(name: str, lines: Iterable[tuple[int, str]], max_cells: int) -> Sheet:
+    """An object on each line. The keys of an object inside it are named like "usage.cost"."""
+    records, keys = {}, set[str]()
+    for number, line in lines:
+        if line.strip():
+            try:
+                records[number] = json.loads(line, parse_int=str, parse_float=str)
+                keys.update(records[number].keys())
+            except (ValueError, AttributeError, RecursionError) as error:
+                fix = "Put one whole object on each line."
+                raise ValueError(f"Line {number} of {name} is no JSON object. {fix}") from error
+            limits.check_shape(name, len(records), len(keys), max_cells)
+    table = pd.json_normalize(list(records.values())).astype("string").fillna("")
+    columns = [pa.chunked_array([cells.tolist()], pa.string()) for _, cells in table.items()]
+    names = column_names(name, table.columns.tolist())
+    return Sheet(name, dict(zip(names, columns, strict=True)), np.array(list(records)))
 
 
 def read_libsvm(name: str, content: bytes, max_cells: int) -> Sheet:

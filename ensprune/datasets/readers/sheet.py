@@ -36,6 +36,8 @@ class Options:
     groups: str | None = None
     id_column: str | None = None
     pos_label: Any = None
+    truth_file: Any = None
+    class_names: Mapping[Any, Any] | None = None
     labelled: bool = True  # whether the rows must have a truth
 
     def __post_init__(self) -> None:

@@ -28,6 +28,7 @@ _MEASUREMENTS = re.compile(r"(?ms)(?=.*?^-?(0\.\d|\d+\.(\d\d?|\d{4,})$))[-+.e\d\
 _GAPS = ["", "?", "NA"]
 _WHOLE_CELL = re.compile(r"[^,;\t|]*|[^\w,;]*[\d.,]+(e[-+]?\d+)?[^\w,;]*", re.IGNORECASE)
 _NOT_A_TABLE = re.compile(rb'(?im)\s*(\[?\s*\{\s*("|$)|\[\s*(\[|$)|<(\?xml|!doctype|html|table))')
+_JSON_LINES = re.compile(rb"\s*\{.*\}[ \t]*\n\s*\{")
 _ARFF = re.compile(rb"(?i)(\s*+%.*+)*+\s*@relation")
 _LIBSVM = re.compile(rb"(?m)(#.*+\s*+|[-+\d.]+ *\n)*+[-+\d.]+([ \t]+(qid|\d+):[-+.\deE]+)+\s*(#|$)")
 
@@ -35,8 +36,11 @@ _LIBSVM = re.compile(rb"(?m)(#.*+\s*+|[-+\d.]+ *\n)*+[-+\d.]+([ \t]+(qid|\d+):[-
 def read_text(name: str, stream: IO[bytes], options: Options, max_cells: int) -> Sheet:
     sample, n_lines = _measure(name, stream)
     content, notes = _as_utf8(name, stream, sample, options.encoding)
+    if _JSON_LINES.match(content):
+        return formats.read_json_lines(name, _lines(name, content, 1), max_cells)
     if _NOT_A_TABLE.match(content):
-        raise ValueError(f"{name} is JSON, XML or HTML. Save the table as CSV or Parquet.")
+        fix = "Save the table as CSV, Parquet or JSON lines."
+        raise ValueError(f"{name} is JSON, XML or HTML. {fix}")
     if _LIBSVM.match(content):
         return formats.read_libsvm(name, content, max_cells)
     lines = partial(_lines, name, content, options.header_row or 1)

@@ -55,6 +55,7 @@ def commas(frame):
 
 
 WAYS = {
+    "JSON lines": lambda t: t.to_json(orient="records", lines=True, force_ascii=False),
     "clean": text,
     "semicolons and decimal commas": lambda t: text(t, sep=";", decimal=","),
     "quoted decimal commas": lambda t: text(t, decimal=","),
@@ -237,7 +238,7 @@ REFUSALS = {
     "not plain text": lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(256)),
     "no @attribute or no @data": lambda: "@relation r\n@data\n1,2\n",
     "sparse ARFF": lambda: "@relation r\n@attribute a real\n@attribute b {x,y}\n@data\n{0 1,1 x}",
-    "JSON": lambda: people().to_json(orient="records", lines=True),
+    "JSON": lambda: people().to_json(orient="records"),
 }
 
 
