@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -60,6 +61,10 @@ def members_of(model: Any) -> Members:
         return model.to_members()
     if isinstance(model, CalibratedClassifierCV):
         return _of_calibrated(model)
+    if isinstance(model, TransformedTargetRegressor):
+        if (inner := members_of(model.regressor_)).link is not None:
+            raise NoMembersError("This model transforms its target twice. Use one transformer.")
+        return replace(inner, link=model)
     if isinstance(model, (*FORESTS, *BAGGING)):
         return _of_bagged(model)
     if isinstance(model, VOTING):
@@ -191,19 +196,24 @@ def _check_same_classes(members: Members) -> None:
 
 
 def _of_voting(model: Any) -> Members:
-    weights = np.ones(len(model.estimators)) if model.weights is None else model.weights
-    active = [
-        (name, float(weight))
-        for (name, estimator), weight in zip(model.estimators, weights, strict=True)
-        if estimator != "drop"
-    ]
+    # Its parameters may have been set since it was fitted, so the fitted names lead.
+    names = [name for name, fitted in model.named_estimators_.items() if fitted != "drop"]
+    weights = dict.fromkeys(names, 1.0)
+    if model.weights is not None:
+        listed = zip(model.estimators, model.weights, strict=False)
+        weights = {name: float(weight) for (name, part), weight in listed if part != "drop"}
+    if list(weights) != names or len(names) != len(model.estimators_):
+        raise ValueError(
+            f"The members or weights of this {type(model).__name__} were changed after it was "
+            f"fitted on {', '.join(names)}. Fit it again, or give a list of the fitted members."
+        )
     classes = getattr(model, "classes_", None)
     codes = set(range(0 if classes is None else len(classes)))
     items = []
-    for index, ((name, weight), fitted) in enumerate(zip(active, model.estimators_, strict=True)):
+    for index, (name, fitted) in enumerate(zip(names, model.estimators_, strict=True)):
         # A frozen member was never refitted on the encoded labels, and may keep its own.
         encoded = set(getattr(fitted, "classes_", ())) <= codes
-        items.append(Member(name, unfreeze(fitted), index, encoded, weight=weight))
+        items.append(Member(name, unfreeze(fitted), index, encoded, weight=weights[name]))
     return Members(tuple(items), classes, getattr(model, "voting", "soft"), model)
 
 

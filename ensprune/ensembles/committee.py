@@ -16,7 +16,7 @@ from ensprune._checks import as_weights
 from ensprune._compat import take_rows
 from ensprune._labels import label_codes
 from ensprune.ensembles.export import join, with_threshold
-from ensprune.ensembles.members import FORESTS, Members, Voting
+from ensprune.ensembles.members import FORESTS, Members, Voting, smoothed
 from ensprune.ensembles.portable import portable_copy
 
 
@@ -71,6 +71,11 @@ class Committee:
         return replace(self, calibrator=calibrator.set_params(cv=None))
 
     @property
+    def is_plain_mean(self) -> bool:
+        """Whether a table of the members' outputs gives its answers, with no step after them."""
+        return self.calibrator is None and self.members.link is None
+
+    @property
     def notes(self) -> list[str]:
         """What a user should know about how it differs from its model."""
         if self.calibrator is None:
@@ -81,7 +86,10 @@ class Committee:
         ]
 
     def outputs(self, X: Any) -> NDArray[np.float64]:
-        """Vote shares or mean probabilities, (rows, classes); for regression, the mean, (rows,)."""
+        """Probabilities, (rows, classes), smoothed for a hard vote; or numbers, (rows,)."""
+        if self.members.link is not None:
+            inner = replace(self, members=replace(self.members, link=None))
+            return self.members.linked(inner.outputs(X))
         if self.members.regression:
             return self.members.tally(X, self.weights, "soft") / self.weights.sum()
         if self.calibrator is not None:
@@ -89,13 +97,7 @@ class Committee:
         if self._export_rounds:
             return self._joined.predict_proba(X)
         tally = self.members.tally(X, self.weights, self.voting)
-        shares = vote_shares(tally, self.weights)
-        if self.voting == "hard":
-            # Dividing can round two nearly equal tallies to one share. The larger still wins.
-            winners = tally.argmax(axis=1)
-            rows = np.flatnonzero(shares.argmax(axis=1) != winners)
-            shares[rows, winners[rows]] = np.nextafter(shares[rows, winners[rows]], 1)
-        return shares
+        return (ballot_shares if self.voting == "hard" else vote_shares)(tally, self.weights)
 
     def decide(self, shares: NDArray[np.float64]) -> NDArray[np.intp]:
         """Each row's winner, as an index into the classes: the first largest, or by threshold."""
@@ -136,12 +138,12 @@ def vote_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
     total = weights.sum() + against * tally.shape[1]
     if total <= 0:
         return np.full(tally.shape, 1 / tally.shape[1])
-    return np.maximum(tally + against, 0.0) / total
+    return np.clip((tally + against) / total, 0.0, 1.0)
 
 
 def ballot_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
     """What a hard vote gives as its probabilities, in which the larger tally always wins."""
-    shares, winners = vote_shares(tally, weights), tally.argmax(axis=1)
+    shares, winners = smoothed(vote_shares(tally, weights)), tally.argmax(axis=1)
     rows = np.flatnonzero(shares.argmax(axis=1) != winners)  # two tallies rounded to one share
     shares[rows, winners[rows]] = np.nextafter(shares[rows, winners[rows]], 1)
     return shares

@@ -17,11 +17,11 @@ from sklearn.utils import Bunch
 
 from ensprune._compat import forget_training_weights
 from ensprune.ensembles.adapters import on_columns
-from ensprune.ensembles.members import BAGGING, FORESTS, Member, Members, Voting
+from ensprune.ensembles.members import BAGGING, DOUBT, FORESTS, Member, Members, Voting, smoothed
 
 Weights = NDArray[np.float64]
 
-_LEAF_GRID = 2.0**-32  # multiples of this add up exactly, so tied votes stay tied
+_GRID = 2.0**-38  # multiples of this add up exactly: ties stay ties, and no probability passes 1
 # The last two are imbalanced-learn's, and hold the dropped trees too.
 _STALE = ("oob_score_", "oob_decision_function_", "oob_prediction_", "samplers_", "pipelines_")
 
@@ -37,7 +37,14 @@ def join(members: Members, weights: Weights, voting: Voting) -> Any:
         model = _voting_model(members, weights, voting)
         if isinstance(members.ensemble, BAGGING):
             steps.append(("input", _input_check(members.ensemble)))
-    return Pipeline(_distinct_names([*steps, ("ensemble", model)])) if steps else model
+    if steps:
+        model = Pipeline(_distinct_names([*steps, ("ensemble", model)]))
+    if members.link is None:
+        return model
+    linked = copy.copy(members.link)
+    linked.regressor = linked.regressor_ = model
+    vars(linked).pop("feature_names_in_", None)
+    return _reading_like(members.reader, linked, "feature_names_in_")
 
 
 def with_threshold(model: Any, members: Members) -> Any:
@@ -73,18 +80,20 @@ def _forest(members: Members, weights: Weights, voting: Voting) -> Any:
     total = np.where(weights < 0, -weights * (n_classes - 1), weights).sum()
     if total == 0:
         raise ValueError("Every kept member has weight 0, so there is no vote to export.")
+    doubt = DOUBT if voting == "hard" else 0.0
     # Whole weights keep their exact ratios, and so their ties, if the factor is on the grid too.
-    scale = len(weights) / total
-    scaled = _on_grid(weights * (_on_grid(scale) if scale > 2**-16 else scale))
+    scale = (1 - doubt) * len(weights) / total
+    scaled = _on_grid(weights * (_on_grid(scale) if scale > 2**-12 else scale))
     for tree, weight in zip(forest.estimators_, scaled, strict=True):
         leaves = tree.tree_.value[:, 0]
         shares = leaves if voting == "soft" else np.eye(n_classes)[leaves.argmax(axis=1)]
         leaves[:] = weight * shares if weight >= 0 else -weight * (1 - shares)
+        leaves += _on_grid(doubt / n_classes)
     return forest
 
 
 def _on_grid(values: Any) -> Any:
-    return np.round(values / _LEAF_GRID) * _LEAF_GRID
+    return np.trunc(values / _GRID) * _GRID
 
 
 def _voting_model(members: Members, weights: Weights, voting: Voting) -> Any:
@@ -102,7 +111,11 @@ def _voting_model(members: Members, weights: Weights, voting: Voting) -> Any:
         if voting == "hard" and (members.calibration or members.threshold):
             # What follows reads shares, which scikit-learn gives only for a soft vote.
             parts = [_labels_to_codes(part, np.arange(len(classes)), classes) for part in parts]
+            for part in parts:
+                part[-1].tree_.value[:] = smoothed(part[-1].tree_.value)
             voting = "soft"
+        if voting == "soft" and weights.cumsum()[-1] > weights.sum():
+            weights = _on_grid(weights / weights.max())  # scikit-learn adds them in both ways
     named = _distinct_names(list(zip(members.names, parts, strict=True)))
     model = _fitted_vote(named, classes, voting)
     model.weights = None if (weights == 1).all() else weights.tolist()

@@ -30,7 +30,13 @@ TREES = (
     tree.DecisionTreeRegressor,
     tree.ExtraTreeRegressor,
 )
+DOUBT = 0.1  # of a hard vote's probability, spread evenly: even members that agree can be wrong
 _BATCH = 16  # members that share one matrix product; more would fall out of the processor's cache
+
+
+def smoothed(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A hard vote's shares, (..., classes), as probabilities. It keeps the classes' order."""
+    return (1 - DOUBT) * shares + DOUBT / shares.shape[-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +71,7 @@ class Members:
         bag: What knows each member's training rows, if the ensemble does not.
         calibration: The method of a calibration that comes after it.
         threshold: A decision threshold that comes last.
+        link: A `TransformedTargetRegressor` round them, which turns their mean into the target.
     """
 
     items: tuple[Member, ...]
@@ -75,6 +82,7 @@ class Members:
     bag: Any = None
     calibration: str | None = None
     threshold: Threshold | None = None
+    link: Any = None
 
     @classmethod
     def of(cls, fitted: Any) -> Members:
@@ -168,6 +176,9 @@ class Members:
 
     def outputs(self, X: Any, *, soft: bool) -> Iterator[NDArray[Any]]:
         """Each member's aligned probabilities, or its numbers, if `soft`; else its codes."""
+        if self.link is not None:
+            yield from map(self.linked, replace(self, link=None).outputs(X, soft=soft))
+            return
         X = self.prepare(X)
         if hasattr(self.ensemble, "batch_outputs"):
             for start in range(0, len(self), _BATCH):
@@ -177,6 +188,10 @@ class Members:
                     yield self._ask(member, X, soft) if output is None else output
         else:
             yield from (self._ask(member, X, soft) for member in self.items)
+
+    def linked(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+        """What the members learnt to predict, in the units of the target."""
+        return np.ravel(self.link.transformer_.inverse_transform(numbers[:, np.newaxis]))
 
     def _ask(self, member: Member, X: Any, soft: bool) -> NDArray[Any]:
         estimator = member.estimator

@@ -10,11 +10,17 @@ from typing import Any
 
 import joblib
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.sparse import sparray, spmatrix
+from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils import check_array
 
 from ensprune._compat import safe_indexing
 from ensprune.ensembles.portable import packages_needed, parts_of
+
+Table = pd.DataFrame | ArrayLike | sparray | spmatrix
 
 MODEL_SUFFIXES = (".joblib", ".pkl", ".pickle", ".skops", ".onnx")
 
@@ -23,16 +29,39 @@ _HELPERS = (np.dtype, safe_indexing, check_array)
 _TRUSTED = {f"{helper.__module__}.{helper.__name__}" for helper in _HELPERS}
 
 
-def model_bytes(model: Any, suffix: str = ".joblib") -> bytes:
-    """The file's content. Unless it is skops or ONNX, a pickle, which `joblib.load` reads too."""
+def to_onnx(model: BaseEstimator, X: Table) -> bytes:
+    """Convert a pruned or shrunk model to ONNX, and check that the file answers as it does.
+
+    Args:
+        model: A fitted estimator of this package, or a model from `prune`, `shrink` or
+            `to_sklearn`.
+        X: Real rows, as the model takes them. The file is run on every one.
+
+    Returns:
+        The file's content. Its outputs are `label` and `probabilities`, or for regression `value`.
+
+    Raises:
+        ValueError: If a step cannot be converted, or would answer otherwise. It names the step.
+    """
+    plain = model.to_sklearn() if hasattr(model, "to_sklearn") else model
+    return import_onnx().checked_onnx(plain, X)
+
+
+def model_bytes(model: Any, suffix: str = ".joblib", X: Any = None) -> bytes:
+    """The file's content: skops, ONNX, which is checked on the rows X, or else a pickle."""
     if suffix == ".onnx":
-        return import_onnx().to_onnx(model)
+        return to_onnx(model, X)
     if suffix != ".skops":
-        return pickle.dumps(model, protocol=5)
+        return pickle.dumps(model)
     try:
         return import_skops().dumps(model)
     except TypeError as error:
         raise ValueError(f"skops cannot save this model ({error}). Save it as .joblib.") from error
+
+
+def file_size(model: Any, suffix: str = ".joblib", X: Any = None) -> int:
+    """The length of `model_bytes`, without its check of an ONNX file."""
+    return len(import_onnx().convert(model, X) if suffix == ".onnx" else model_bytes(model, suffix))
 
 
 def saving_notes(model: Any, suffix: str = ".joblib") -> list[str]:
@@ -44,8 +73,8 @@ def saving_notes(model: Any, suffix: str = ".joblib") -> list[str]:
     if parts_of(model).isdisjoint((KNeighborsClassifier, KNeighborsRegressor)):
         return []
     return [
-        "A kept member uses nearest neighbours. onnxruntime chooses differently among neighbours "
-        "that are equally near, as is common with categories, so the file may predict otherwise."
+        "A kept member uses nearest neighbours. The file agreed with it on every row at hand, but "
+        "onnxruntime may choose otherwise among neighbours that are equally near a new row."
     ]
 
 
@@ -59,8 +88,10 @@ def reload_model(content: bytes, suffix: str = ".joblib") -> Any:
 
 
 def load_model(path: Path) -> Any:
-    """Open a skops file, or a joblib or pickle file, which runs any code that it holds."""
+    """Open a skops or ONNX file, or a joblib or pickle file, which runs any code that it holds."""
     try:
+        if path.suffix.lower() == ".onnx":
+            return reload_model(path.read_bytes(), ".onnx")
         if path.suffix.lower() != ".skops":
             return joblib.load(path)
         unknown = import_skops().get_untrusted_types(file=path)
@@ -72,7 +103,8 @@ def load_model(path: Path) -> Any:
     except Exception as error:  # a broken pickle can raise anything
         raise ValueError(
             f"Cannot load {path} as a model ({type(error).__name__}: {error}). Give a file saved "
-            "with joblib, pickle or skops, and install the packages that made it."
+            "with joblib, pickle or skops, or as ONNX by ensprune, and "
+            "install the packages that made it."
         ) from error
 
 
@@ -81,19 +113,19 @@ def _is_trusted(name: str) -> bool:
     return name in _TRUSTED or (name.startswith("sklearn.") and is_class)
 
 
-def check_format(pool: Any, suffix: str) -> None:
+def check_format(pool: Any, suffix: str, X: Any = None) -> None:
     """Raise a ValueError, before any work, if what is kept of `pool` cannot be saved so."""
     if suffix == ".skops":
         import_skops()
     elif suffix == ".onnx":
-        import_onnx().check_onnx(pool)
+        import_onnx().check_onnx(pool, X)
 
 
 def import_onnx() -> Any:
     """This package's ONNX module, or a ValueError that says what to install."""
     if not all(map(find_spec, ("onnx", "onnxruntime", "skl2onnx"))):
         raise ValueError("An .onnx file needs two more packages: pip install skl2onnx onnxruntime")
-    return import_module("ensprune.ensembles.onnx_export")
+    return import_module("ensprune.ensembles.onnx_check")
 
 
 def import_skops() -> Any:

@@ -1,18 +1,17 @@
-"""A saved model as an ONNX file that predicts the same, and such a file as a model again."""
+"""A fitted model of scikit-learn's classes as an ONNX file."""
 
 from __future__ import annotations
 
 import copy
-import json
 from functools import reduce, singledispatch
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from onnx import helper
 from sklearn.base import is_classifier
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
@@ -23,39 +22,31 @@ from sklearn.pipeline import Pipeline
 
 from ensprune._compat import boosted_trees
 from ensprune._labels import label_codes
-from ensprune.ensembles.adapters import is_fitted, threshold_of, unfreeze
-from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.members import BAGGING, FORESTS, TREES, VOTING, Members
+from ensprune.ensembles.adapters import members_of, threshold_of, unfreeze
+from ensprune.ensembles.members import BAGGING, DOUBT, FORESTS, TREES, VOTING
 from ensprune.ensembles.onnx_graph import (
     DOUBLE,
     INT64,
+    Column,
     Columns,
     Graph,
-    columns_of,
-    open_session,
     refusal,
 )
 from ensprune.ensembles.onnx_steps import transform
 from ensprune.ensembles.onnx_trees import Nodes, leaf_values
 
-_ALIKE_AFTER = 5  # a bagged model repeats one kind of member, and a mixed pool five
-_INPUT_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64}
 
-
-def to_onnx(model: Any) -> bytes:
-    """Convert a fitted scikit-learn model, or raise a ValueError that names the part at fault.
-
-    Args:
-        model: What `to_sklearn` or `shrink` gives.
-
-    Returns:
-        The file's content. Its outputs are `label` and `probabilities`, or for regression `value`.
-    """
+def convert(model: Any, X: Any = None) -> bytes:
+    """The file, unchecked, for rows like X. A ValueError names a part that has no ONNX form."""
     names = getattr(model, "feature_names_in_", None)
     if names is None:
-        names = [f"x{place}" for place in range(_width(model))]
+        names = [f"x{place}" for place in range(_width(model) if X is None else np.shape(X)[-1])]
     graph = Graph(list(names))
-    values, winners = _answer(model, columns_of(None, len(names)), graph)
+    kinds = [getattr(X, "dtype", None)] * len(names)
+    if isinstance(X, pd.DataFrame):
+        kinds = list(X.dtypes[names] if set(names) <= set(X.columns) else X.dtypes)
+    columns = [Column(None, place, kind == "float32") for place, kind in enumerate(kinds)]
+    values, winners = _answer(model, columns, graph)
     if winners is None:
         return graph.finish({"value": (graph.op("Reshape", values, [-1]), DOUBLE, [])})
     classes = np.array(model.classes_.tolist())
@@ -64,48 +55,6 @@ def to_onnx(model: Any) -> bytes:
     return graph.finish(
         {"label": (label, kind, []), "probabilities": (values, DOUBLE, [len(classes)])}
     )
-
-
-def check_onnx(pool: Any) -> None:
-    """Raise a ValueError now if a part of this ensemble would stop a pruned one from converting."""
-    if hasattr(pool, "to_members") and not is_fitted(pool):
-        return  # every pool that this package trains converts
-    members = Members.of(pool)
-    if members.calibration:
-        raise refusal(CalibratedClassifierCV())
-    is_bagged = isinstance(members.ensemble, (*FORESTS, *BAGGING)) or hasattr(pool, "to_members")
-    kept = np.arange(min(len(members), _ALIKE_AFTER)) if is_bagged else None
-    to_onnx(Committee.of(members, kept).to_sklearn())
-
-
-class OnnxModel:
-    """A file from `to_onnx`, run by onnxruntime on tables like those that the model took."""
-
-    def __init__(self, content: bytes) -> None:
-        self.session = open_session(content)
-        notes = self.session.get_modelmeta().custom_metadata_map
-        self._names, self._places = json.loads(notes["columns"]), json.loads(notes["inputs"])
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's label, or its number."""
-        return self.session.run(None, self._feed(X))[0]
-
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """A classifier's probabilities, or the shares of its hard vote."""
-        return self.session.run(["probabilities"], self._feed(X))[0]
-
-    def _feed(self, X: Any) -> dict[str, NDArray[Any]]:
-        table = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X, copy=False)
-        if set(self._names) <= set(table.columns):
-            table = table[self._names]
-        feed = {}
-        for wanted in self.session.get_inputs():
-            part = table.iloc[:, self._places[wanted.name]]
-            if dtype := _INPUT_TYPES.get(wanted.type):
-                feed[wanted.name] = part.astype(dtype).to_numpy()
-            else:
-                feed[wanted.name] = part.astype(object).fillna("").to_numpy(str)
-        return feed
 
 
 def _width(model: Any) -> int:
@@ -166,7 +115,7 @@ def _threshold(model: Any, columns: Columns, graph: Graph) -> _Answer:
 
 def _vote(model: Any, columns: Columns, graph: Graph) -> _Answer:
     """A bagging or voting model: the weighted mean of its members, added in their order."""
-    members, terms = Members.of(model), []
+    members, terms = members_of(model), []
     for member in members.items:
         own = columns if member.columns is None else [columns[place] for place in member.columns]
         if members.regression:
@@ -185,7 +134,8 @@ def _vote(model: Any, columns: Columns, graph: Graph) -> _Answer:
         return _decided(model, graph.op("Div", total, members.weights.sum()), graph)
     against = -members.weights[members.weights < 0].sum()  # as in `vote_shares`
     whole = members.weights.sum() + against * len(members.classes)
-    shares = graph.op("Div", graph.op("Add", total, against), whole)
+    shares = graph.op("Mul", graph.op("Add", total, against), (1 - DOUBT) / whole)
+    shares = graph.op("Add", shares, DOUBT / len(members.classes))
     return _Answer(shares, _decided(model, total, graph).winners)
 
 
@@ -207,10 +157,20 @@ def _booster(model: Any, columns: Columns, graph: Graph) -> _Answer:
         _add_in_order([start, *terms[output :: len(baseline)]], graph)
         for output, start in enumerate(baseline)
     ]
-    if not is_classifier(model):
-        return _Answer(sums[0])
-    # Of two classes only the second has a score, and the first has 0.
-    scores = graph.op("Concat", *[graph.op("Mul", sums[0], 0.0)] * (len(sums) == 1), *sums, axis=1)
+    scores = graph.op("Concat", *sums, axis=1)
+    return _softmax(model, scores, graph) if is_classifier(model) else _Answer(scores)
+
+
+@_answer.register
+def _discriminant(model: LinearDiscriminantAnalysis, columns: Columns, graph: Graph) -> _Answer:
+    graph.needs_doubles = True  # skl2onnx's own conversion doubles the logit of two classes
+    products = graph.op("MatMul", graph.numbers(columns), model.coef_.T.astype(np.float64))
+    return _softmax(model, graph.op("Add", products, model.intercept_.astype(np.float64)), graph)
+
+
+def _softmax(model: Any, scores: str, graph: Graph) -> _Answer:
+    if len(model.classes_) == 2:  # only the second has a score, and the first has 0
+        scores = graph.op("Mul", scores, [0.0, 1.0])
     return _Answer(graph.op("Softmax", scores, axis=1), _decided(model, scores, graph).winners)
 
 

@@ -26,14 +26,20 @@ class Column(NamedTuple):
 
     tensor: str | None
     place: int
+    single: bool = False  # scikit-learn holds it in single precision, and rounds what it computes
 
 
 Columns = Sequence[Column]
 
 
-def columns_of(tensor: str | None, width: int) -> Columns:
-    """Every column of a matrix."""
-    return [Column(tensor, place) for place in range(width)]
+def columns_of(tensor: str | None, width: int, like: Columns = ()) -> Columns:
+    """Every column of a matrix, in the precision that scikit-learn gives the columns `like`."""
+    single = is_single(like)
+    return [Column(tensor, place, single) for place in range(width)]
+
+
+def is_single(columns: Columns) -> bool:
+    return bool(columns) and all(column.single for column in columns)
 
 
 def refusal(part: Any, reason: str = "") -> ValueError:

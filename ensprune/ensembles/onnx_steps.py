@@ -14,11 +14,29 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import (
+    Binarizer,
+    FunctionTransformer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    RobustScaler,
+    StandardScaler,
+)
 from sklearn.utils import check_array
 
 from ensprune._compat import safe_indexing
-from ensprune.ensembles.onnx_graph import DOUBLE, Column, Columns, Graph, columns_of, refusal
+from ensprune.ensembles.onnx_graph import (
+    DOUBLE,
+    FLOAT,
+    Column,
+    Columns,
+    Graph,
+    columns_of,
+    is_single,
+    refusal,
+)
 
 
 @singledispatch
@@ -60,19 +78,56 @@ def _function(step: FunctionTransformer, columns: Columns, graph: Graph) -> Colu
         return _pick(columns, step.kw_args["indices"], names)
     if step.func not in (None, check_array):
         raise refusal(step, f" of {getattr(step.func, '__name__', step.func)}")
+    if (step.kw_args or {}).get("dtype") == "float64":
+        return [column._replace(single=False) for column in columns]
     return columns
 
 
 @transform.register
 def _selector(step: SelectorMixin, columns: Columns, graph: Graph) -> Columns:
-    return _pick(columns_of(graph.numbers(columns), len(columns)), step.get_support(), None)
+    return _pick(
+        columns_of(graph.numbers(columns), len(columns), columns), step.get_support(), None
+    )
 
 
 @transform.register
-def _scaler(step: StandardScaler, columns: Columns, graph: Graph) -> Columns:
-    graph.needs_doubles = True
-    centred = graph.op("Sub", graph.numbers(columns), step.mean_ if step.with_mean else 0.0)
-    return columns_of(graph.op("Div", centred, step.scale_ if step.with_std else 1.0), len(columns))
+def _binarizer(step: Binarizer, columns: Columns, graph: Graph) -> Columns:
+    threshold = np.float32(step.threshold) if is_single(columns) else step.threshold
+    graph.needs_doubles |= not is_single(columns)
+    above = graph.op("Greater", graph.numbers(columns), float(threshold))
+    return columns_of(graph.op("Cast", above, to=DOUBLE), len(columns), columns)
+
+
+@transform.register
+def _standard(step: StandardScaler, columns: Columns, graph: Graph) -> Columns:
+    terms = step.mean_ if step.with_mean else None, step.scale_ if step.with_std else None
+    mean, scale = (t.astype("f4") if t is not None and is_single(columns) else t for t in terms)
+    return _arithmetic(columns, graph, Sub=mean, Div=scale)
+
+
+@transform.register(RobustScaler)
+@transform.register(MaxAbsScaler)
+def _robust(step: Any, columns: Columns, graph: Graph) -> Columns:
+    result = _arithmetic(columns, graph, Sub=getattr(step, "center_", None), Div=step.scale_)
+    return _arithmetic(result, graph, Max=-1, Min=1) if getattr(step, "clip", False) else result
+
+
+@transform.register
+def _min_max(step: MinMaxScaler, columns: Columns, graph: Graph) -> Columns:
+    low, high = step.feature_range if step.clip else (None, None)
+    return _arithmetic(columns, graph, Mul=step.scale_, Add=step.min_, Max=low, Min=high)
+
+
+def _arithmetic(columns: Columns, graph: Graph, **operands: Any) -> Columns:
+    """Apply each operator in turn, unless its operand is None, and round as scikit-learn does."""
+    graph.needs_doubles |= not is_single(columns)
+    table = graph.numbers(columns)
+    for operator, operand in operands.items():
+        if operand is not None:
+            table = graph.op(operator, table, np.asarray(operand, np.float64))
+            if is_single(columns):
+                table = graph.op("Cast", graph.op("Cast", table, to=FLOAT), to=DOUBLE)
+    return columns_of(table, len(columns), columns)
 
 
 @transform.register
@@ -90,8 +145,9 @@ def _imputer(step: SimpleImputer, columns: Columns, graph: Graph) -> Columns:
 
     def fill_numbers(columns: Columns, fills: Any) -> Columns:
         table = graph.numbers(columns)
-        filled = graph.op("Where", graph.op("IsNaN", table), np.asarray(fills, np.float64), table)
-        return columns_of(filled, len(columns))
+        fills = np.asarray(fills, "f4" if is_single(columns) else "f8").astype(np.float64)
+        filled = graph.op("Where", graph.op("IsNaN", table), fills, table)
+        return columns_of(filled, len(columns), columns)
 
     def fill_one(column: Column, fill: Any) -> Column:
         if not isinstance(fill, str):
@@ -118,8 +174,8 @@ def _encoder(step: Any, columns: Columns, graph: Graph) -> Columns:
             rows[-1, place] = "\x01unknown" if is_text else np.pi * 1e30
         width = _encoded_width(step, place)
         table = _run(step, rows)[:, len(result) : len(result) + width].astype(np.float64)
-        if step.handle_unknown == "error":  # a graph cannot raise one
-            table[-1] = 0 if isinstance(step, OneHotEncoder) else np.nan
+        if step.handle_unknown == "error":
+            table = table[:-1]  # so that looking an unknown one up fails, as the encoder does
         found = (_find_text if is_text else _find_number)(graph, column, categories)
         result += columns_of(graph.op("Gather", table, found), width)
     return result

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import VotingClassifier
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import RandomForestRegressor, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -15,9 +16,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ensprune import PrunedEnsembleClassifier, get_pruner
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
+from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.model_files import load_model, model_bytes
-from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, bagging, forest, prune
+from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, bagging, forest, named, prune
 
 TRAIN, NEW = (np.where(y == "ham", "ham", "other") for y in (Y_TRAIN, Y_NEW))
 
@@ -69,7 +71,7 @@ def test_a_threshold_is_kept(model):
     pruned = prune(model, y=NEW)
     assert_saved_alike(pruned, expected)
     assert pruned.result_.selection_accuracy == np.mean(expected == NEW)
-    assert len(Members.of(prune(model, [0, 1], y=NEW).to_sklearn())) == 2
+    assert len(members_of(prune(model, [0, 1], y=NEW).to_sklearn())) == 2
 
 
 @pytest.mark.filterwarnings("error")
@@ -82,12 +84,12 @@ def test_a_threshold_is_kept(model):
     ],
 )
 def test_a_calibration_is_refitted_on_the_selection_rows(model, n_members, tmp_path):
-    assert len(Members.of(model.fit(X_TRAIN, TRAIN))) == n_members
+    assert len(members_of(model.fit(X_TRAIN, TRAIN))) == n_members
     pruned = prune(model, [0, 3], y=NEW)
     assert "refitted on the selection rows" in pruned.result_.details["calibration"]
     (tmp_path / "m.skops").write_bytes(model_bytes(pruned.to_sklearn(), ".skops"))
     exported = load_model(tmp_path / "m.skops")
-    assert len(Members.of(exported)) == 2
+    assert len(members_of(exported)) == 2
     afresh = CalibratedClassifierCV(exported.estimator, method=model.method).fit(X_NEW, NEW)
     for candidate in (pruned, exported):
         assert np.allclose(candidate.predict_proba(X_NEW), afresh.predict_proba(X_NEW))
@@ -107,6 +109,27 @@ def test_a_threshold_stays_outside_a_refitted_calibration():
     assert_saved_alike(pruned, np.where(pruned.predict_proba(X_NEW)[:, 0] >= 0.3, "ham", "other"))
     with pytest.raises(ValueError, match="none has the class 'ham'"):
         prune(model, X=X_NEW[NEW != "ham"], y=NEW[NEW != "ham"])
+
+
+def test_a_member_that_is_dropped_after_the_fit_keeps_every_name_in_place():
+    model = VotingClassifier(named()).fit(X_TRAIN, TRAIN).set_params(tree="drop")
+    assert {m.name: m.estimator for m in members_of(model).items} == model.named_estimators_
+    with pytest.raises(ValueError, match="were changed after it was fitted on tree, linear"):
+        members_of(model.set_params(weights=[1, 2, 3, 4]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_transformed_target_is_turned_back_after_the_mean():
+    inner = RandomForestRegressor(6, random_state=0)
+    linked = TransformedTargetRegressor(inner, func=np.log, inverse_func=np.exp)
+    model = make_pipeline(StandardScaler(), linked).fit(X_TRAIN, np.exp(X_TRAIN["a"]))
+    members = members_of(model)
+    assert np.allclose(Committee.of(members).predict(X_NEW), model.predict(X_NEW))
+    first, second = list(members.outputs(X_NEW, soft=True))[:2]
+    kept = Committee.of(members, [0, 1], [3, 1])
+    for pruned in (kept, kept.to_sklearn()):
+        assert np.allclose(pruned.predict(X_NEW), first**0.75 * second**0.25)
+    assert len(members_of(kept.to_sklearn())) == 2
 
 
 def test_a_balanced_forest_is_saved_without_its_dropped_trees():

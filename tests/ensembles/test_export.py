@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import log_loss
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -15,7 +16,8 @@ from sklearn.tree._tree import Tree
 
 from ensprune import PrunedEnsembleClassifier
 from ensprune.datasets import load_dataset
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
+from ensprune.ensembles.committee import Committee
 from ensprune.pools import make_pool
 from tests.estimator.models import RECIPES, X_NEW, X_TRAIN, Y_TRAIN, Fixed, fitted, forest, prune
 
@@ -68,6 +70,24 @@ def test_a_forest_stays_a_forest(name, kind, weights):
     assert np.array_equal(fitted(name).predict_proba(X_NEW), before)
 
 
+@pytest.mark.parametrize("name", ["forest", "half the columns"])
+def test_no_probability_passes_one_whatever_the_weights(name):
+    rng = np.random.default_rng(0)
+    members = members_of(fitted(name)).take(np.zeros(11, int))  # so that they agree on every row
+    for weights in [*rng.integers(1, 9, (8, 11)), *rng.random((12, 11))]:
+        committee = Committee.of(members, None, weights)
+        for shares in (committee.outputs(X_NEW), committee.to_sklearn().predict_proba(X_NEW)):
+            assert 1 - 1e-9 < shares.max() <= 1
+
+
+def test_a_hard_vote_gives_probabilities_that_beat_guessing():
+    data = load_dataset("german")
+    model = PrunedEnsembleClassifier(make_pool("elm", 9, 0), pruner=Fixed(), random_state=0)
+    shares = model.fit(data.X[:700], data.y[:700]).predict_proba(data.X[700:])
+    assert log_loss(data.y[700:], shares) < np.log(2)
+    assert shares.max() == pytest.approx(0.95)
+
+
 def test_a_forest_leaves_its_training_rows_weights_behind():
     weights = np.linspace(1, 2, len(Y_TRAIN))
     exported = prune(forest(3).fit(X_TRAIN, Y_TRAIN, weights), [0]).to_sklearn()
@@ -91,7 +111,7 @@ def test_the_dropped_members_are_not_in_the_file(name):
             return NotImplemented
 
     Witness(io.BytesIO()).dump(prune(fitted(name), [1, 4]).to_sklearn())
-    members = Members.of(fitted(name)).items
+    members = members_of(fitted(name)).items
     assert saved == [members[index].estimator.tree_.threshold.tolist() for index in (1, 4)]
 
 

@@ -6,27 +6,39 @@ import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import BaggingRegressor, HistGradientBoostingClassifier, RandomForestRegressor
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder
+from sklearn.preprocessing import (
+    Binarizer,
+    FunctionTransformer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    OneHotEncoder,
+    OrdinalEncoder,
+    RobustScaler,
+    StandardScaler,
+)
 from sklearn.svm import LinearSVC
 
 from ensprune.datasets import load_dataset
+from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.members import Members
-from ensprune.ensembles.model_files import check_format, model_bytes, reload_model, saving_notes
+from ensprune.ensembles.model_files import check_format, reload_model, saving_notes, to_onnx
+from ensprune.ensembles.onnx_graph import Graph
 from ensprune.pools import make_pool
-from tests.estimator.models import RECIPES, X_NEW, X_TRAIN, Y_TRAIN, fitted, forest
+from tests.estimator.models import RECIPES, X_NEW, X_TRAIN, Y_TRAIN, fitted, forest, prune
 
 
 def converted(model, X, kept=None, weights=None, voting=None):
     """The ONNX model, once it is seen to predict as the kept members do."""
-    committee = Committee.of(Members.of(model), kept, weights, voting)
-    content = model_bytes(committee.to_sklearn(), ".onnx")
+    committee = Committee.of(members_of(model), kept, weights, voting)
+    content = to_onnx(committee.to_sklearn(), X)
     onnx.checker.check_model(content)
     loaded = reload_model(content, ".onnx")
     if committee.members.regression:
@@ -46,7 +58,7 @@ def test_every_export_predicts_the_same_ties_included(name):
 def test_a_forest_takes_one_matrix_of_floats_with_gaps():
     model = forest().fit(X_TRAIN.mask(X_TRAIN > 9), Y_TRAIN)
     X = X_NEW.mask(X_NEW > 9)
-    session = onnxruntime.InferenceSession(model_bytes(model, ".onnx"))
+    session = onnxruntime.InferenceSession(to_onnx(model, X))
     labels, probabilities = session.run(None, {"X": X.to_numpy(np.float32)})
     assert labels.tolist() == model.predict(X).tolist()
     assert np.array_equal(probabilities, model.predict_proba(X))
@@ -96,17 +108,66 @@ def test_a_boosted_member_is_exact_on_its_own_thresholds(y):
     converted([model], X + 0.05, voting="soft")
 
 
-def test_the_one_inexact_kind_of_member_gets_a_note():
-    pool = Members.of(fitted("mixed pool"))
-    assert saving_notes(Committee.of(pool, [0, 1, 2, 3]).to_sklearn(), ".onnx") == []
-    assert "neighbours" in saving_notes(Committee.of(pool, [0, 4]).to_sklearn(), ".onnx")[0]
-
-
-def test_neighbours_are_exact_wherever_none_ties_for_the_last_place():
+def test_neighbours_are_exact_unless_they_tie_and_are_then_refused():
     X, X_new = np.random.default_rng(0).integers(12, size=(2, 300, 2)).astype(float)
     member = KNeighborsClassifier(3, algorithm="kd_tree").fit(X, np.arange(300) % 2)
     distances, _ = member.kneighbors(X_new, 4)
     converted([member], X_new[distances[:, 2] < distances[:, 3]])
+    assert "neighbours" in saving_notes(member, ".onnx")[0]
+    members = {"bayes": GaussianNB().fit(X, np.arange(300) % 2), "near": member}
+    with pytest.raises(ValueError, match="KNeighborsClassifier in the member 'near' answers other"):
+        converted(members, X_new, voting="soft")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        Binarizer(threshold=1002),
+        StandardScaler(),
+        MinMaxScaler(clip=True),
+        RobustScaler(),
+        MaxAbsScaler(),
+    ],
+)
+def test_a_step_is_exact_on_counts_that_fall_on_thresholds(step, dtype):
+    X = (1000 + np.random.default_rng(0).poisson(2, (500, 5))).astype(dtype)
+    model = make_pipeline(step, forest(5)).fit(X[:200], Y_TRAIN)
+    converted(model, X[200:])
+
+
+def test_a_discriminant_of_two_classes_keeps_its_probabilities():
+    converted([LinearDiscriminantAnalysis().fit(X_TRAIN, Y_TRAIN == "ham")], X_NEW, voting="soft")
+
+
+def test_a_step_that_converts_wrongly_is_refused_by_name(monkeypatch):
+    model = make_pipeline(StandardScaler(), Normalizer(), forest(3)).fit(X_TRAIN, Y_TRAIN)
+    monkeypatch.setattr(Graph, "borrow", lambda graph, _, columns: [graph.numbers(columns)])
+    for attempt in (to_onnx, lambda model, X: check_format(model, ".onnx", X)):
+        with pytest.raises(
+            ValueError, match=r"step 'normalizer' \(Normalizer\) .* of the 300 rows"
+        ):
+            attempt(model, X_NEW)
+
+
+def test_a_category_that_the_encoder_refuses_is_refused_by_the_file():
+    X = pd.DataFrame({"town": np.resize(["a", "b"], 200)})
+    loaded = converted(make_pipeline(OneHotEncoder(), forest(2)).fit(X, Y_TRAIN), X)
+    assert loaded.known_categories == {0: ["a", "b"]}
+    with pytest.raises(ValueError, match="a category that it never met"):
+        loaded.predict(X.replace("a", "c"))
+
+
+@pytest.mark.parametrize("name", ["forest", "pipeline"])
+def test_the_documented_way_to_feed_a_file(name):
+    model = prune(fitted(name), [0, 1, 2])
+    session = onnxruntime.InferenceSession(to_onnx(model, X_NEW))
+    types = {"tensor(float)": "float32", "tensor(double)": "float64", "tensor(string)": "str"}
+    feed = {}
+    for wanted in session.get_inputs():
+        part = X_NEW if wanted.name == "X" else X_NEW[[wanted.name]]
+        feed[wanted.name] = part.to_numpy(types[wanted.type])
+    assert session.run(None, feed)[0].tolist() == model.predict(X_NEW).tolist()
 
 
 def test_a_member_may_have_a_threshold_or_come_from_a_search():
