@@ -71,7 +71,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     }
     strategy = url.choice("Strategy", names, key="strategy", width=220)
     chosen = frontier.choose(budget, strategy)
-    show_downloads(chosen)
+    show_downloads(chosen, trial.test.source.X)
 
 report = report_for(trial, seed, budget, strategy)
 chart(

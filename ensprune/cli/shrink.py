@@ -49,6 +49,7 @@ def command(source: str, **options: Any) -> None:
     from ensprune.cli.outputs import as_json, check_output, tell
     from ensprune.cli.shrink_task import as_object, as_text, make_task, progress_teller
     from ensprune.ensembles.model_files import MODEL_SUFFIXES, model_bytes, saving_notes
+    from ensprune.runs.trial import model_input
 
     save = options["save"]
     if save:
@@ -62,7 +63,9 @@ def command(source: str, **options: Any) -> None:
     try:  # the file first, as printing can fail; and if the file fails, the answer is still printed
         if save:
             suffix = save.suffix.lower()
-            content = model_bytes(run.result.model, suffix)
+            content = model_bytes(
+                run.result.model, suffix, model_input(run.result._frontier.whole.model, task.data.X)
+            )
             write_atomically(save, content)
             tell(f"Saved the small model to {save}, in {len(content):,} bytes")
             notes = saving_notes(run.result.model, suffix)

@@ -14,11 +14,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import sparray, spmatrix
 from sklearn.base import BaseEstimator
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils import check_array
 
 from ensprune._compat import safe_indexing
-from ensprune.ensembles.portable import packages_needed, parts_of
+from ensprune.ensembles.portable import packages_needed
 
 Table = pd.DataFrame | ArrayLike | sparray | spmatrix
 
@@ -66,16 +65,8 @@ def file_size(model: Any, suffix: str = ".joblib", X: Any = None) -> int:
 
 def saving_notes(model: Any, suffix: str = ".joblib") -> list[str]:
     """What a user should know about the model's file in this format."""
-    if suffix != ".onnx":
-        packages = ", ".join(packages_needed(model))
-        note = f"Loading the saved model needs {packages} as well as scikit-learn."
-        return [note] if packages else []
-    if parts_of(model).isdisjoint((KNeighborsClassifier, KNeighborsRegressor)):
-        return []
-    return [
-        "A kept member uses nearest neighbours. The file agreed with it on every row at hand, but "
-        "onnxruntime may choose otherwise among neighbours that are equally near a new row."
-    ]
+    packages = "" if suffix == ".onnx" else ", ".join(packages_needed(model))
+    return [f"Loading the saved model needs {packages} as well as scikit-learn."] * bool(packages)
 
 
 def reload_model(content: bytes, suffix: str = ".joblib") -> Any:

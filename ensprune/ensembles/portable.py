@@ -26,16 +26,11 @@ def portable_copy(model: Any) -> Any:
     return pickle.loads(buffer.getbuffer())
 
 
-def parts_of(model: Any) -> set[Any]:
-    """Every class and function that a saved copy of the model would name."""
-    pickler = _PortablePickler(io.BytesIO())
-    pickler.dump(model)
-    return pickler.parts
-
-
 def packages_needed(model: Any) -> list[str]:
     """The packages, beyond scikit-learn, that must be installed to load this model."""
-    return sorted({_installed()[top][0] for top in set(map(_home, parts_of(model))) - _AT_HAND})
+    pickler = _PortablePickler(io.BytesIO())
+    pickler.dump(model)
+    return sorted({_installed()[top][0] for top in set(map(_home, pickler.parts)) - _AT_HAND})
 
 
 class _PortablePickler(pickle.Pickler):

@@ -26,6 +26,7 @@ from ensprune._labels import check_target
 from ensprune._pickles import Versioned
 from ensprune._threads import one_thread
 from ensprune._types import Floats
+from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.members import Member, Members
 from ensprune.pools.bag import Bag, Sample
 from ensprune.pools.dials import DIALS, check_dials
@@ -217,7 +218,7 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
 
     @available_if(lambda pool: not pool.regression)
     def predict_proba(self, X: Any) -> Floats:
-        """The share of the members that vote for each class, (rows, classes)."""
+        """The smoothed share of the members that vote for each class, (rows, classes)."""
         return self._mean(X)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -231,8 +232,7 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
         return task.score(self, X, y, sample_weight)
 
     def _mean(self, X: Any) -> Floats:
-        members = self.to_members()
-        return members.tally(self.check_table(X), members.weights, members.voting) / len(members)
+        return Committee.of(self.to_members()).outputs(self.check_table(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

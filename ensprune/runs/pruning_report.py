@@ -17,7 +17,7 @@ from ensprune._compat import take_rows
 from ensprune._generators import completed
 from ensprune._labels import label_codes
 from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.model_files import model_bytes, reload_model, saving_notes
+from ensprune.ensembles.model_files import file_size, model_bytes, reload_model, saving_notes
 from ensprune.pools.pool import Pool
 from ensprune.pruners.base import PruneResult
 from ensprune.runs.comparison import Comparison, compare_to_baselines
@@ -110,14 +110,14 @@ def report_work(
         kept = trial.committee(result.members, result.weights)
         try:
             exported = kept.to_sklearn()
-            model_file = model_bytes(exported, suffix)
+            model_file = model_bytes(exported, suffix, test.source.X)
         except ValueError as error:
             refusal = str(error)
             after = yield from _ask(kept, None, test)
         else:
             after = yield from _ask(kept, reload_model(model_file, suffix), test, len(model_file))
             notes = kept.notes + saving_notes(exported, suffix)
-        if kept.calibrator is not None:  # the members' mean is then neither model's output
+        if not kept.is_plain_mean:  # the members' mean is then neither model's output
             for name, committee, model in (("", kept, None), ("full_pool_", whole, original)):
                 blend = (yield from _ask(committee, model, selection)).read_by(judge)
                 rescored[f"{name}selection_score"] = judge.score(selection.target, blend)
@@ -157,10 +157,10 @@ def _whole_model(pool: Any, whole: Committee, suffix: str) -> tuple[Any, int | N
     """A user's model is measured as it came, if it can be saved so. Else it is exported whole."""
     if hasattr(pool, "predict") and not isinstance(pool, Pool):
         with suppress(ValueError):
-            return pool, len(model_bytes(pool, suffix))
+            return pool, file_size(pool, suffix)
     with suppress(ValueError):
         exported = whole.to_sklearn()
-        return exported, len(model_bytes(exported, suffix))
+        return exported, file_size(exported, suffix)
     return None, None
 
 

@@ -29,7 +29,7 @@ from sklearn.svm import LinearSVC
 from ensprune.datasets import load_dataset
 from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.model_files import check_format, reload_model, saving_notes, to_onnx
+from ensprune.ensembles.model_files import check_format, reload_model, to_onnx
 from ensprune.ensembles.onnx_graph import Graph
 from ensprune.pools import make_pool
 from tests.estimator.models import RECIPES, X_NEW, X_TRAIN, Y_TRAIN, fitted, forest, prune
@@ -64,11 +64,11 @@ def test_a_forest_takes_one_matrix_of_floats_with_gaps():
     assert np.array_equal(probabilities, model.predict_proba(X))
 
 
-@pytest.mark.parametrize("kind", ["elm", "forest"])
+@pytest.mark.parametrize("kind", ["elm", "forest", "mixed"])
 def test_a_pool_takes_categories_and_gaps_as_an_input_a_column(kind):
     data = load_dataset("credit-approval")
     X = data.X.assign(code=pd.Categorical(np.arange(len(data.y)) % 3 / 10))
-    loaded = converted(make_pool(kind, 4, 0).fit(X[::7], data.y[::7]), X)
+    loaded = converted(make_pool(kind, 5, 0).fit(X[::7], data.y[::7]), X)
     assert [wanted.name for wanted in loaded.session.get_inputs()] == list(X.columns)
 
 
@@ -113,7 +113,6 @@ def test_neighbours_are_exact_unless_they_tie_and_are_then_refused():
     member = KNeighborsClassifier(3, algorithm="kd_tree").fit(X, np.arange(300) % 2)
     distances, _ = member.kneighbors(X_new, 4)
     converted([member], X_new[distances[:, 2] < distances[:, 3]])
-    assert "neighbours" in saving_notes(member, ".onnx")[0]
     members = {"bayes": GaussianNB().fit(X, np.arange(300) % 2), "near": member}
     with pytest.raises(ValueError, match="KNeighborsClassifier in the member 'near' answers other"):
         converted(members, X_new, voting="soft")

@@ -85,7 +85,7 @@ def test_onnx_predicts_the_same(kind):
 
     X, _ = case(kind).test
     for point in largest(kind).values():
-        converted = reload_model(model_bytes(point.model, ".onnx"), ".onnx")
+        converted = reload_model(model_bytes(point.model, ".onnx", X), ".onnx")
         if is_regressor(point.model):
             np.testing.assert_allclose(converted.predict(X), point.model.predict(X), rtol=1e-5)
         else:

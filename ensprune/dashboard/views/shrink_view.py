@@ -11,7 +11,7 @@ from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.downloads import offer, offer_onnx
 from ensprune.dashboard.widgets.text import escape
 from ensprune.datasets import Dataset
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.model_files import model_bytes
 from ensprune.figures.shrinking import MOST_NODES, trimmed_tree_figure, whole_tree_figure
 from ensprune.runs.preparation import PREPARATION_NOTE, preparation_lines
@@ -19,11 +19,11 @@ from ensprune.shrinking.frontier import Frontier, Point
 from ensprune.shrinking.report import ShrinkReport
 
 
-def show_downloads(point: Point) -> None:
+def show_downloads(point: Point, X: pd.DataFrame) -> None:
     """A file is made only when it is asked for."""
     about = 'It loads with `joblib.load("small.joblib")`, and needs only scikit-learn.'
     offer("Model", partial(model_bytes, point.model), "small.joblib", help=about)
-    offer_onnx(point.model, "small.onnx")
+    offer_onnx(point.model, "small.onnx", X)
 
 
 def show_report(report: ShrinkReport, data: Dataset) -> None:
@@ -42,7 +42,7 @@ def show_tree(frontier: Frontier, trimmed: Point) -> None:
     tops = sorted(trimmed.tops, key=lambda top: -len(top.splits))
     label = f"Trimmed tree, of {len(tops):,}"
     top = tops[url.number(label, 1, len(tops), 1, key="tree", width=200, help="Largest first.") - 1]
-    tree = Members.of(frontier.whole.model).items[top.tree].estimator.tree_
+    tree = members_of(frontier.whole.model).items[top.tree].estimator.tree_
     classes = frontier.target.classes
     score = (
         "the prediction" if classes is None else f"the score of class {escape(classes[top.output])}"

@@ -12,7 +12,7 @@ from ensprune.dashboard.runtime import url
 from ensprune.dashboard.runtime.work import long_work
 from ensprune.dashboard.sidebar import current_settings
 from ensprune.dashboard.widgets.text import bullets, escape, show_scores
-from ensprune.ensembles.model_files import import_onnx, model_bytes, reload_model, saving_notes
+from ensprune.ensembles.model_files import import_onnx, model_bytes, reload_model
 from ensprune.pruners import get_pruner
 from ensprune.pruners.base import Pruner, PruneResult
 from ensprune.runs.preparation import PREPARATION_NOTE, preparation_lines
@@ -63,7 +63,7 @@ def _show_files(
             with st.container(horizontal=True):
                 if report.model_file is not None:
                     offer("Model", report.model_file, "pruned.joblib")
-                    offer_onnx(reload_model(report.model_file), "pruned.onnx")
+                    offer_onnx(reload_model(report.model_file), "pruned.onnx", trial.test.source.X)
                 offer("Member list", members, "members.csv")
                 offer("Script", snippet, "reproduce.py")
             st.caption(_instructions(trial, report))
@@ -86,15 +86,15 @@ def _show_report(report: PruningReport) -> None:
         st.warning(escape(remark))
 
 
-def offer_onnx(model: Any, file_name: str) -> None:
-    """The model is converted only when the file is asked for."""
+def offer_onnx(model: Any, file_name: str, X: Any) -> None:
+    """The model is converted, and checked on the rows X, only when the file is asked for."""
     try:
         import_onnx()
     except ValueError as error:
         offer("ONNX", b"", file_name, help=escape(error), disabled=True)
     else:
-        about = " ".join(["The same model, for onnxruntime.", *saving_notes(model, ".onnx")])
-        offer("ONNX", partial(model_bytes, model, ".onnx"), file_name, help=about)
+        about = "The same model, for onnxruntime."
+        offer("ONNX", partial(model_bytes, model, ".onnx", X), file_name, help=about)
 
 
 def offer(label: str, content: Any, file_name: str, **options: Any) -> None:
