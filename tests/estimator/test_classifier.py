@@ -124,7 +124,8 @@ def test_a_hard_vote_is_the_pruners_own_vote(kind, weights):
     votes = Votes.from_pool(model.pool_, noise, Y)
     assert np.array_equal(model.predict(noise), votes.predict(members, weights))
     tally = votes.tally(members, weights) + (min(weights) < 0)
-    assert np.allclose(model.predict_proba(noise), tally / tally.sum(axis=1, keepdims=True))
+    shares = tally / tally.sum(axis=1, keepdims=True)
+    assert np.allclose(model.predict_proba(noise), 0.9 * shares + 0.1 / 3)
 
 
 def test_a_soft_vote_averages_the_kept_members_probabilities():
