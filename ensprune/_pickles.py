@@ -2,7 +2,7 @@
 
 from typing import Any
 
-FORMAT = 2  # a pickle without a number is of format 1
+FORMAT = 3  # a pickle without a number is of format 1
 
 
 class Versioned:
