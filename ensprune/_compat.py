@@ -83,3 +83,10 @@ def with_boosted_trees(booster: Any, baseline: Any, rounds: Any) -> Any:
     for name in ("_feature_subsample_rng", "_label_encoder", "_random_seed"):
         vars(model).pop(name, None)
     return model
+
+
+def scorer_parts(scorer: Any) -> tuple[Any, int, dict[str, Any], Any] | None:
+    """The function, sign, keywords and response methods of a scorer; None for anything else."""
+    if not hasattr(scorer, "_score_func"):
+        return None
+    return scorer._score_func, scorer._sign, scorer._kwargs, scorer._response_method

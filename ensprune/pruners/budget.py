@@ -21,8 +21,8 @@ class Budget:
         check_number("max_cost", max_cost, 0, whole=False)
         if outputs.costs is None:
             raise ValueError(
-                "max_cost needs the members' costs, and bare predictions have none to measure. "
-                "Give costs= with the predictions (--costs in the command)."
+                "`max_cost` needs the members' costs, and bare predictions have none to measure. "
+                "Give them as `costs`."
             )
         self.costs, self.limit = outputs.costs, max_cost * (1 + 1e-12)  # 0.1 + 0.2 is within 0.3
         if (least := np.sort(self.costs)[:fewest].sum()) > self.limit:

@@ -11,6 +11,8 @@ from ensprune.kernels.blends import count_classes, walk_rankings
 from ensprune.kernels.log_loss import LEAST_PROBABILITY
 from ensprune.scoring.target import Target, lone_class
 
+_NOTHING = 1e-20  # what rounding leaves of a variance of 0
+
 
 def accuracy(target: Target, blends: Floats) -> Floats:
     return target.mean(target.winners(blends) == target.y)
@@ -37,6 +39,16 @@ def mcc(target: Target, blends: Floats) -> Floats:
     true = target.class_weights
     covariance = right.sum(axis=1) * true.sum() - (called * true).sum(axis=1)
     return _ratio(covariance, np.sqrt(_unlike_pairs(called) * _unlike_pairs(true)))
+
+
+def qwk(target: Target, blends: Floats) -> Floats:
+    """Cohen's kappa with quadratic weights: two classes are as far apart as their places."""
+    said, y = target.winners(blends).astype(np.float64), target.y
+    mean_said, mean_y = target.mean(said), target.mean(y)
+    by_chance = target.mean(np.square(said - mean_said[:, np.newaxis]))
+    by_chance += target.mean(np.square(y - mean_y)) + np.square(mean_said - mean_y)
+    by_chance[by_chance < _NOTHING] = np.nan
+    return 1 - target.mean(np.square(said - y)) / by_chance
 
 
 def roc_auc(target: Target, blends: Floats) -> Floats:

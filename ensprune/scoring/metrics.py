@@ -1,16 +1,19 @@
-"""The metrics by name, and a user's own function as one of them."""
+"""The metrics by name, and a user's own function or scorer as one of them."""
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ensprune._checks import check_choice
+from ensprune._named_code import load_named
 from ensprune._types import Floats
 from ensprune.scoring import formulas
 from ensprune.scoring.target import Target, lone_class
@@ -53,6 +56,13 @@ class Metric:
         return self.name in ("accuracy", "balanced_accuracy")
 
     @property
+    def suits_ranks(self) -> bool:
+        """Whether it reads only the order of the rows. A user's own function is trusted to."""
+        if isinstance(self.formula, _OwnFormula):
+            return self.needs != "labels"
+        return self.name.startswith(("roc_auc", "average_precision")) and self.needs != "labels"
+
+    @property
     def unit(self) -> str:
         """That of `shortfall`."""
         return "points" if self.bounded else "%"
@@ -91,13 +101,29 @@ class Metric:
                 f"The metric {self.name} scores {scored}, and these members predict {held}. "
                 f"Choose from {', '.join(suitable)}."
             )
-        if target.classes is None or target.positive is not None:
+        if target.sample_weight is not None and not _takes_weights(self.formula):
+            raise ValueError(
+                f"The rows have weights, and the metric {self.name} takes no sample_weight. "
+                "Choose a metric that does, or leave out `sample_weight`."
+            )
+        if target.classes is None:
+            return
+        if (
+            self.formula is formulas.qwk
+            and target.n_classes > 2
+            and isinstance(target.classes[0], str)
+        ):
+            raise ValueError(
+                f"The metric qwk needs to know the order of the classes {target.classes.tolist()}, "
+                "and text has none. Number the classes in their order."
+            )
+        if target.positive is not None:
             return
         two = target.n_classes == 2
         if self.formula is formulas.f1 or (self.formula is formulas.average_precision and two):
             raise ValueError(
                 f"The metric {self.name} needs a positive class. Name one of "
-                f"{target.classes.tolist()} with pos_label (--positive in the command)"
+                f"{target.classes.tolist()} with `pos_label`"
                 + ("." if two else ", or use f1_macro.")
             )
 
@@ -114,6 +140,7 @@ METRICS = {
         Metric("f1", "F1", formulas.f1, "labels"),
         Metric("f1_macro", "macro F1", formulas.f1_macro, "labels"),
         Metric("mcc", "MCC", formulas.mcc, "labels"),
+        Metric("qwk", "quadratic weighted kappa", formulas.qwk, "labels"),
         Metric("roc_auc", "ROC AUC", formulas.roc_auc, "probabilities"),
         Metric(
             "average_precision", "average precision", formulas.average_precision, "probabilities"
@@ -127,32 +154,95 @@ METRICS = {
 }
 
 
+# The scorers that have a fast formula here, under another name.
+_SAME_AS = {
+    "matthews_corrcoef": METRICS["mcc"],
+    "roc_auc_ovr": METRICS["roc_auc"],
+    "brier_score": METRICS["brier"],
+    "root_mean_squared_error": METRICS["rmse"],
+    "mean_absolute_error": METRICS["mae"],
+    "mean_squared_error": _loss("mean_squared_error", "MSE", formulas.squared_error, "numbers"),
+}
+
 MetricLike = str | Metric | Callable[..., float]
 
 
 def as_metric(metric: MetricLike, holds: Needs | None = None) -> Metric:
-    """The metric of this name, or a user's function as one.
+    """The metric of this name, or a user's scorer or function as one.
+
+    A loss keeps its own units: "neg_log_loss" is the log loss, of which less is better.
 
     Args:
-        metric: A name, a `Metric`, or `f(y_true, y_pred)` with the attribute `greater_is_better`.
-        holds: What to give a function that has no attribute `needs`.
-
-    Returns:
-        The metric.
+        metric: A name of ours or of scikit-learn's, a scorer, a `Metric`, or `f(y_true, y_pred)`
+            with the attribute `greater_is_better`.
+        holds: What the table holds, for a function that does not say what it `needs`.
     """
-    if isinstance(metric, Metric):
-        if metric.needs or not isinstance(metric.formula, _OwnFormula):
-            return metric
-        metric = metric.formula.function
-    if not callable(metric):
-        check_choice("metric", metric, METRICS)
+    if isinstance(metric, str) and metric in METRICS:
         return METRICS[metric]
+    if isinstance(metric, Metric):
+        if metric.needs or not holds:
+            return metric
+        if isinstance(metric.formula, _OwnFormula):
+            return _of_function(metric.formula.function, holds)
+        return replace(metric, needs="numbers" if holds == "numbers" else "labels")
+    if callable(metric) and hasattr(metric, "greater_is_better"):
+        return _of_function(metric, holds)
+    return as_metric(_of_scorer(metric), holds)
+
+
+def load_metric(text: str) -> MetricLike:
+    """The metric that a command's user names, perhaps as MODULE:FUNCTION, for any `metric=`.
+
+    Never pass a visitor's text: it runs. `as_metric` runs nothing.
+    """
+    if ":" not in text:
+        return as_metric(text).name
+    if not callable(function := load_named(text)):
+        place, _, name = text.rpartition(":")
+        raise ValueError(f"{place} has no function or scorer called {name!r}.")
+    as_metric(function)
+    return function
+
+
+def _of_scorer(metric: Any) -> Metric:
+    from ensprune.scoring.scorers import Scorer, named_scorers  # which load scikit-learn
+
+    named = named_scorers()
+    if not callable(metric):
+        name = metric.removeprefix("neg_") if isinstance(metric, str) else metric
+        if name not in list(named):
+            close = get_close_matches(str(name).lower(), [*METRICS, *named], n=1)
+            raise ValueError(
+                f"Unknown metric {metric!r}.{f' Did you mean {close[0]!r}?' if close else ''} "
+                f"Choose from {', '.join(METRICS)}, or name one of scikit-learn's scorers."
+            )
+        scorer = named[name]
+    elif found := Scorer.of(metric):
+        scorer = found
+    else:
+        return _of_function(metric, None)
+    if scorer in named.values() and (ours := (METRICS | _SAME_AS).get(scorer.name)):
+        return ours
+    return Metric(
+        scorer.name, scorer.title, scorer, scorer.needs, scorer.greater_is_better, scorer.bounded
+    )
+
+
+def _takes_weights(formula: object) -> bool:
+    if (function := getattr(formula, "function", None)) is None:
+        return True
+    takes = inspect.signature(function).parameters.values()
+    return any(each.name == "sample_weight" or each.kind is each.VAR_KEYWORD for each in takes)
+
+
+def _of_function(metric: Callable[..., float], holds: Needs | None) -> Metric:
     name = getattr(metric, "__name__", type(metric).__name__)
     greater_is_better = getattr(metric, "greater_is_better", None)
     if not isinstance(greater_is_better, bool):
         raise ValueError(
             f"The metric {name} does not say which way is better. Give a name such as "
-            '"roc_auc", or a function f(y_true, y_pred) with f.greater_is_better = True or False.'
+            '"roc_auc", a scorer from sklearn.metrics.make_scorer, or a function '
+            "f(y_true, y_pred) with f.greater_is_better = True or False."
         )
     needs = getattr(metric, "needs", holds)
     check_choice("needs", needs, ("labels", "probabilities", "numbers", None))

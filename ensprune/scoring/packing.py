@@ -9,7 +9,8 @@ from sklearn.utils import gen_batches
 
 from ensprune._labels import as_array, code_truth
 from ensprune.kernels.layout import ROUNDING, lay_out
-from ensprune.scoring.outputs import member_names
+from ensprune.scoring.headers import columns_of
+from ensprune.scoring.outputs import as_pandas, member_names
 from ensprune.scoring.target import lone_class
 
 MAX_CELLS = 250_000_000  # 2 GB in double precision
@@ -22,7 +23,7 @@ Group = NDArray[Any]  # the outputs of one or more members, (rows, members, colu
 
 def as_groups(values: Any) -> tuple[list[str], list[Group]]:
     """The members' names, and their outputs, which are not copied if they are numbers."""
-    if isinstance(values, Mapping):
+    if isinstance(values := as_pandas(values), Mapping):
         names = member_names(values, len(values))
         arrays = [_as_floats(output, f"Member {name!r}") for name, output in values.items()]
         for name, array in zip(names, arrays, strict=True):
@@ -45,13 +46,21 @@ def as_groups(values: Any) -> tuple[list[str], list[Group]]:
     return names, [np.atleast_3d(group) for group in groups]
 
 
-def name_columns(classes: ArrayLike | None, y: Any, n_rows: int, n_columns: int) -> NDArray[Any]:
-    """The class of each column of probabilities. A single column is one of two classes."""
+def name_columns(
+    classes: ArrayLike | None, y: Any, n_rows: int, n_columns: int, header: list[Any] | None
+) -> NDArray[Any]:
+    """The class of each column of probabilities. A single column is one of two classes.
+
+    A `header` names the classes if `y` lacks some of them, or if there is no `y`.
+    """
     n_classes, numbered = max(2, n_columns), list(range(max(2, n_columns)))
+    named = header if header and n_columns > 1 else []
     if classes is not None:
         labels = as_array(classes).tolist()
     elif y is None:
-        labels = numbered
+        labels = named if named and not columns_of(numbered, named) else numbered
+    elif set(code_truth(y, n_rows)[1] if named else ()) < set(named):
+        labels = named
     else:
         labels = code_truth(y, n_rows)[1]
         if len({isinstance(label, str) for label in labels}) == 1:
@@ -66,7 +75,7 @@ def name_columns(classes: ArrayLike | None, y: Any, n_rows: int, n_columns: int)
         raise ValueError(
             f"The probabilities are of {n_classes:,} classes, but "
             f"{'y' if classes is None else 'classes'} has {len(set(labels)):,} different labels. "
-            "Give (n_samples, n_members, n_classes), and name each column once in classes=."
+            "Give (n_samples, n_members, n_classes), and name each column once in `classes`."
         )
     return np.array(labels, dtype=object if isinstance(labels[0], str) else None)
 

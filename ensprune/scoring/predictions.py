@@ -16,8 +16,8 @@ from ensprune._types import Floats
 from ensprune.ensembles.committee import vote_shares
 from ensprune.ensembles.members import Members
 from ensprune.kernels import blends
-from ensprune.scoring import packing, palette
-from ensprune.scoring.metrics import MetricLike
+from ensprune.scoring import headers, packing, palette
+from ensprune.scoring.metrics import Metric, MetricLike
 from ensprune.scoring.outputs import Costs, Outputs, VoteSource, check_member_count
 from ensprune.scoring.target import both_columns, decisions, find_positive, lone_class
 from ensprune.scoring.votes import Votes
@@ -37,6 +37,7 @@ class Predictions(Outputs):
         truth: Each row's class as an index into `classes`, or its number; None without `y`.
         member_names: One name for each member.
         source: The fitted members and their input; None for bare predictions.
+        are_ranks: Whether `ranks` made the table.
 
     >>> p = Predictions.from_probabilities({"a": [0.9, 0.4], "b": [0.7, 0.0]}, [1, 0])
     >>> p.blend()[:, 1].tolist(), p.score(metric="roc_auc")
@@ -45,6 +46,7 @@ class Predictions(Outputs):
 
     _voting = "soft"
 
+    are_ranks: bool = False
     _palette: Floats | None = None  # of a large forest, whose table holds numbers into it
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -65,7 +67,8 @@ class Predictions(Outputs):
 
         Args:
             values: (n_samples, n_members, n_classes); or (n_samples, n_members) for the positive
-                one of two classes; or a dictionary from each member's name to its array.
+                one of two classes; or a dictionary from each member's name to its array or
+                frame. A frame's columns that are named for classes are matched by name.
             y: The true labels, or None for new rows.
             classes: The label of each column; by default those of `y`, sorted.
             pos_label: The positive class, unless it is 1 or True.
@@ -77,7 +80,9 @@ class Predictions(Outputs):
         """
         names, groups = packing.as_groups(values)
         n_rows, _, n_columns = groups[0].shape
-        given = packing.name_columns(classes, y, n_rows, n_columns)
+        columns = headers.headers_of(values)
+        first = next(filter(None, columns), None)
+        given = packing.name_columns(classes, y, n_rows, n_columns, first)
         labels = np.sort(given)
         truth = None if y is None else code_among(y, labels, n_rows)
         positive, places = find_positive(labels, pos_label), label_codes(given, labels)
@@ -85,9 +90,15 @@ class Predictions(Outputs):
             if positive is None:
                 raise ValueError(
                     "One column for each member is the probability of the positive class. Name "
-                    f"it, one of {labels.tolist()}, with pos_label."
+                    f"it, one of {labels.tolist()}, with `pos_label`."
                 )
             places = np.array([positive])
+        for member, header in enumerate(columns):
+            if n_columns == 1:
+                headers.check_lone(names[member], header, labels.tolist()[1 - places[0]])
+            elif header:
+                order = headers.class_order(names[member], header, first, given.tolist())
+                groups[member] = groups[member][..., order]
         widest = max(groups, key=lambda group: group.itemsize)
         table = packing.pack_probabilities(groups, names, widest, places, len(labels), positive)
         return cls.__new__(cls)._fill(
@@ -221,14 +232,51 @@ class Predictions(Outputs):
         Args:
             members: As for `blend`.
             weights: As for `blend`.
-            metric: A name or a function; by default "log_loss", or "rmse" for numbers.
+            metric: A name or a function; by default "log_loss", "rmse" for numbers and "roc_auc"
+                for ranks.
 
         Returns:
             The score, in the metric's own units.
         """
-        if metric is None and self.classes is not None:
+        if metric is None and self.classes is not None and not self.are_ranks:
             metric = "log_loss"
         return self._metric(metric).score(self.target, self.blend(members, weights))
+
+    def ranks(self, among: Predictions | None = None) -> Predictions:
+        """Put each probability's rank in its place, so that members of any scale count alike.
+
+        The mean of ranks suits ROC AUC and average precision, which read only the order of the
+        rows. It is no probability, so other metrics refuse it. No truth is read.
+
+        Args:
+            among: The same members' probabilities on the rows to rank against; by default these
+                rows. Give it when new rows come a few at a time.
+
+        Returns:
+            A table without a `source`, with the share of the rows that a member puts below each
+            row. Ties count as half.
+        """
+        scale = self if among is None else among
+        if self.n_classes != 2:
+            held = f"{self.n_classes} classes" if self.n_classes else "numbers"
+            raise ValueError(
+                f"Ranks are averaged for two classes, and these members predict {held}."
+            )
+        if scale.n_classes != 2 or scale.are_ranks != self.are_ranks:
+            raise ValueError(
+                "`among` must hold the members' probabilities of the same two classes."
+            )
+        is_same = scale.member_names == self.member_names
+        theirs = range(self.n_members) if is_same else scale._indices(self.member_names)
+        lone = lone_class(find_positive(self.classes, self.pos_label))
+        table = np.empty((self.n_members, 1, self.n_rows))
+        for member, other in enumerate(theirs):
+            own, ladder = self._column(member, lone), np.sort(scale._column(other, lone))
+            below = ladder.searchsorted(own, "left") + ladder.searchsorted(own, "right")
+            table[member] = below / (2 * len(ladder))
+        ranked = self._with(by_member=table, source=None, costs=self.costs)
+        ranked.are_ranks, ranked._palette = True, None
+        return ranked
 
     @cached_property
     def votes(self) -> Votes:
@@ -260,9 +308,22 @@ class Predictions(Outputs):
             return self._by_member[members, :, rows]
         return np.moveaxis(self._palette[:, self._by_member[members, rows]], 0, -2)
 
+    def _column(self, member: int, label: int) -> NDArray[Any]:
+        """A member's probabilities of one class."""
+        return self._all_columns(self._values(member)[np.newaxis])[0, label]
+
+    def _metric(self, metric: MetricLike | None) -> Metric:
+        judge = super()._metric("roc_auc" if metric is None and self.are_ranks else metric)
+        if self.are_ranks and not judge.suits_ranks:
+            raise ValueError(
+                f"A mean of ranks is no probability, so {judge.title} cannot judge it. Use roc_auc "
+                "or average_precision, or average the probabilities."
+            )
+        return judge
+
     def _with(self, **changes: Any) -> Self:
         other = super()._with(**changes)
-        other._palette = self._palette
+        other._palette, other.are_ranks = self._palette, self.are_ranks
         return other
 
     def _add(self, members: NDArray[np.intp], weights: Floats, totals: Floats) -> None:

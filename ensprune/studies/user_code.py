@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ensprune.pruners.registry import load_named
+from ensprune._named_code import load_named
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _LOADED: dict[str, tuple[Any, str]] = {}

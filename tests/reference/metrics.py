@@ -15,7 +15,7 @@ ON_NUMBERS = {
     "mae": metrics.mean_absolute_error,
     "r2": metrics.r2_score,
 }
-OF_CLASSES = [*ON_LABELS, "f1", *ON_RANKS, "log_loss", "brier"]
+OF_CLASSES = [*ON_LABELS, "f1", "qwk", *ON_RANKS, "log_loss", "brier"]
 
 
 def score(name, y, blend, sample_weight=None, positive=1):
@@ -27,6 +27,9 @@ def score(name, y, blend, sample_weight=None, positive=1):
         return ON_LABELS[name](y, blend.argmax(axis=1), **weights)
     if name == "f1":
         return metrics.f1_score(y == positive, blend.argmax(axis=1) == positive, **weights)
+    if name == "qwk":
+        said = blend.argmax(axis=1)
+        return metrics.cohen_kappa_score(y, said, labels=labels, weights="quadratic", **weights)
     if name in ON_RANKS:
         present = np.unique(y if sample_weight is None else y[sample_weight > 0])
         if name == "roc_auc" and len(present) < 2:

@@ -2,14 +2,16 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from scipy.stats import rankdata
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from ensprune import Predictions, Votes
+from ensprune import Predictions, Votes, get_pruner
 from ensprune.scoring import packing
 from tests.helpers import random_numbers, random_probabilities
 
@@ -147,3 +149,66 @@ def test_a_models_threshold_decides_the_labels_with_or_without_the_truth():
     assert (model.predict(X) != model.estimator_.predict(X)).any()
     for truth in (None, y == 1):
         assert (Predictions.from_pool(model, X, truth).predict() == model.predict(X)).all()
+
+
+@pytest.mark.parametrize("y", [Y, None, ["yes"] * 4], ids=["truth", "new rows", "one class"])
+@pytest.mark.parametrize("frame", [pd.DataFrame, pa.table])
+def test_columns_that_are_named_for_classes_are_matched_by_name(frame, y):
+    a, b, c = YES.T
+    members = {
+        "a": frame({"yes": a, "no": 1 - a}),
+        "b": frame({"P(No)": 1 - b, "P(Yes)": b}),
+        "c": frame({"yes_prob": c, "no_prob": 1 - c}),
+    }
+    p = Predictions.from_probabilities(members, y)
+    assert p.classes.tolist() == ["no", "yes"]
+    np.testing.assert_allclose(p.blend(None, [1, 2, 4])[:, 1], YES @ [1, 2, 4] / 7)
+
+
+def test_a_number_in_a_columns_name_is_matched_whole():
+    frame = pd.DataFrame([[0.5, 0.3, 0.2]] * 3, columns=["class_11", "class_1", "class_10"])
+    assert Predictions.from_probabilities({"a": frame}, [1, 10, 11]).blend()[0].tolist() == [
+        0.3,
+        0.2,
+        0.5,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"), [(["yes", "other"], "only some"), (["no"], "not the positive class")]
+)
+def test_columns_that_contradict_the_classes_are_refused(columns, message):
+    frame = pd.DataFrame(0.5, range(4), columns)
+    with pytest.raises(ValueError, match=message):
+        Predictions.from_probabilities({"a": frame}, Y, pos_label="yes")
+
+
+def test_any_librarys_frame_keeps_its_members_names():
+    frame, y = pa.table({"b": [0, 1], "a": [1, 1]}), [0, 1]
+    for make in (Votes, Predictions.from_probabilities, Predictions.from_values):
+        assert make(frame, y).member_names == ["b", "a"]
+
+
+def test_a_blend_of_certain_members_is_never_above_1():
+    p, rng = Predictions.from_probabilities(np.ones((1, 30)), [1]), np.random.default_rng(0)
+    assert max(p.blend(None, weights).max() for weights in rng.random((50, 30))) == 1
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_ranks_ignore_a_members_scale_and_serve_new_rows(positive):
+    def table(yes, y=None):
+        both = np.stack([1 - yes, yes], axis=2)
+        return Predictions.from_probabilities(both, y, classes=["no", "yes"], pos_label=positive)
+
+    yes = np.vstack([YES, YES[0]])
+    whole = table(yes, [*Y, "no"])
+    ranks, squashed = whole.ranks(), table(yes ** [9, 1, 0.1]).ranks()
+    np.testing.assert_allclose(ranks.blend()[:, 1], (rankdata(yes, axis=0) - 0.5).mean(axis=1) / 5)
+    np.testing.assert_array_equal(ranks.blend(), squashed.blend())
+    np.testing.assert_array_equal(table(yes[2:3]).ranks(among=whole).blend(), ranks.blend()[2:3])
+    result = get_pruner("caruana").prune(pickle.loads(pickle.dumps(ranks.take(slice(4)))))
+    assert (result.metric, ranks.score([0])) == ("roc_auc", whole.score([0], metric="roc_auc"))
+    with pytest.raises(ValueError, match="no probability"):
+        ranks.score(metric="log_loss")
+    with pytest.raises(ValueError, match="two classes"):
+        random_probabilities(0, 9, 2, 3).ranks()
