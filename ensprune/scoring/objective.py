@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ensprune._types import Floats, Indices
+from ensprune.ensembles.members import smoothed
 from ensprune.scoring import formulas
 from ensprune.scoring.metrics import METRICS, Metric, MetricLike
 from ensprune.scoring.outputs import as_masks
@@ -245,6 +246,9 @@ class Blending(Objective):
             if isinstance(table, Predictions) and not reads_one:
                 blends = table._all_columns(blends, total_weights[batch, None, None])
             blends /= total_weights[batch, None, None]
+            if isinstance(table, Votes) and (self.metric.needs != "labels" or table._threshold):
+                by_row = blends.swapaxes(1, 2)
+                by_row[..., table._known] = smoothed(by_row[..., table._known])
             scores[batch] = formula(self.target, blends)
         return scores
 

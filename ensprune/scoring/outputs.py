@@ -131,12 +131,18 @@ class Outputs(Versioned):
         positive = find_positive(self.classes, self.pos_label)
         return Target(self.truth, self.classes, positive, self.sample_weight, self._threshold)
 
+    @cached_property
+    def _known(self) -> NDArray[np.intp]:
+        """The places of the classes that the members' model knows, which the truth may add to."""
+        if self.source is None:
+            return np.arange(self.n_classes)
+        return label_codes(self.source.members.classes, self.classes)
+
     @property
     def _threshold(self) -> tuple[float, int, int] | None:
         if self.source is None or not (own := self.source.members.threshold):
             return None
-        places = label_codes(self.source.members.classes, self.classes)
-        return own.value, places[own.positive], places[1 - own.positive]
+        return own.value, self._known[own.positive], self._known[1 - own.positive]
 
     @cached_property
     def costs(self) -> Floats | None:
