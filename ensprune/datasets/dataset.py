@@ -52,6 +52,7 @@ class Dataset(Versioned):
         pos_label: The positive class, if one was named.
         files: The names of the files of an upload of predictions.
         costs: What one answer of each member costs, by name, if its file says.
+        aside: The file's ids and dates, row for row, which say how the rows must be split.
     """
 
     X: pd.DataFrame
@@ -69,6 +70,7 @@ class Dataset(Versioned):
     pos_label: Any = None
     files: tuple[str, ...] = ()
     costs: pd.Series | None = None
+    aside: pd.DataFrame | None = None
 
     @property
     def member_names(self) -> list[str]:

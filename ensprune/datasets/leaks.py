@@ -1,13 +1,16 @@
 """The guard against leaks: ways in which the answer reaches a model, and flatters its score."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ensprune._errors import NeedsAnswer
+from ensprune._types import Floats, Indices
 from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.readers.values import quote
 
@@ -23,53 +26,99 @@ BOOKKEEPING = re.compile(
     r"(?i)((cv|k|outer|inner|test|val)[\W_]?)?(fold|split|seed|repeat|group)"
     r"([\W_]?(id|idx|index|no|nr|num|number))?|(sample_)?weight|(is_)?correct|confidence"
 )
-# What several rows may belong to.
-ENTITY = re.compile(
-    rf"{ID.pattern}|(?i:(patient|subject|participant|person|user|customer|speaker|session)"
-    r"[\W_]?(id|no|nr|nbr|number|name|#)?)"
-)
 
-TRAIN_AGAIN = "train the model again without it"  # a fitted one cannot do without a column
-
-_LEAVE_OUT = "leave it out, with `--kind COLUMN=ignore` or on the upload page"
 _SAMPLE = 1_000
 _TELLING = 0.9  # the share of the doubt about the class that one attribute removes
 _TELLING_CORRELATION = 0.99
-_FEWEST_IDS = 10  # fewer are the levels of a category
-_LEAST_SHARE = 0.02  # of rows; fewer cannot move a score by much
+_EXACT = 0.98
+_EXACT_CORRELATION = 0.9999
+_MOST_STATES = 20  # a category with more, such as a shop, may decide the class honestly
+_FEWEST_MISTAKES = 10  # of the next best member, before a perfect one stands out
+
+
+def check_leaks(
+    X: Any, y: ArrayLike, regression: bool, confirmed: Collection[str] = (), *, fitted: bool = False
+) -> None:
+    """Raise NeedsAnswer if a named column restates the target, as a refund does a cancellation.
+
+    An easy problem has a measurement that parts the classes. A restatement is more exact than
+    that: it has one value for a class, or states that map to the classes, or the class's number.
+
+    Args:
+        X: The attributes. Only a frame's named columns are looked at, as only they have a meaning.
+        y: The labels or numbers.
+        regression: Whether `y` holds numbers.
+        confirmed: The columns whose kind the user gave.
+        fitted: Whether a model that is already trained reads X, so that it cannot lose a column.
+    """
+    if not isinstance(X, pd.DataFrame) or np.ndim(y) != 1:
+        return
+    columns = {name: column.array for name, column in X.items() if isinstance(name, str)}
+    telling = _telling(columns, pd.Series(y), regression, confirmed)
+    if not (names := [name for name, restates in telling.items() if restates]):
+        return
+    kept = {name: "number" if X[name].dtype.kind in "iufb" else "category" for name in names}
+    raise _stop(
+        f"{subject('column', names)} gives the answer away: it alone tells the target on nearly "
+        "every row. If it is known only once the answer is, every score would be too good",
+        "It is known beforehand",
+        kept,
+        "train the model again without it" * fitted,
+    )
+
+
+def _stop(cause: str, honest: str, kept: dict[str, str], fix: str = "") -> NeedsAnswer:
+    dropped = dict.fromkeys(kept, "ignore")
+    leave, keep = (f"`kinds={json.dumps(kinds, ensure_ascii=False)}`" for kinds in (dropped, kept))
+    answers = {} if fix else {f"Leave out {quote(kept)}": {"kinds": dropped}}
+    return NeedsAnswer(
+        f"{cause}: {fix or f'leave it out with {leave}'}. If {honest[0].lower()}{honest[1:]}, "
+        f"confirm it with {keep}.",
+        answers | {f"{honest}: keep it": {"kinds": kept}},
+    )
 
 
 def telling_attributes(
-    X: Mapping[str, Any], y: pd.Series, regression: bool = False, fix: str = _LEAVE_OUT
+    X: Mapping[str, Any], y: pd.Series, regression: bool, confirmed: Collection[str]
 ) -> list[str]:
-    """A warning that names the attributes that alone predict the target almost perfectly."""
+    """A warning of attributes that predict the target as well as in a leak, or an easy problem."""
+    telling = _telling(X, y, regression, confirmed)
+    names = [name for name, restates in telling.items() if not restates]
+    remark = f"alone predicts {y.name!r} almost perfectly. Check that it is known beforehand."
+    return [f"{subject('column', names)} {remark}"] if names else []
+
+
+def _telling(
+    X: Mapping[str, Any], y: pd.Series, regression: bool, confirmed: Collection[str]
+) -> dict[str, bool]:
+    """The columns that alone predict the target almost perfectly, and whether each restates it."""
     rows = np.random.default_rng(0).permutation(len(y))
     if regression:
         rows = rows[:_SAMPLE]
         truth = y.iloc[rows].rank().to_numpy()
     else:  # the classes evenly, so that a rare one counts
-        truth = pd.factorize(y)[0][rows]
+        truth = pd.factorize(y, use_na_sentinel=False)[0][rows]
         sizes, by_class = np.bincount(truth), np.argsort(truth.astype(np.int16), kind="stable")
-        most = max(_SAMPLE // len(sizes), 5)
+        most = max(_SAMPLE // max(len(sizes), 1), 5)
         wanted = np.sort(np.concatenate([own[:most] for own in np.split(by_class, sizes.cumsum())]))
         rows, truth = rows[wanted], truth[wanted]
-    tells = _follows if regression else _separates
-    names = [name for name, column in X.items() if tells(_as_numbers(column[rows]), truth)]
-    return _warning(
-        "column",
-        names,
-        f"alone predicts {y.name!r} almost perfectly. It may be known only once the answer is, "
-        "which flatters every score",
-        fix,
-    )
+    found = {}
+    for name in (name for name in X if name not in confirmed and len(rows)):
+        column = pd.Series(X[name][rows])
+        is_number = column.dtype.kind in "iufb"
+        values = column.astype(float) if is_number else pd.factorize(column.astype(str))[0]
+        values = np.asarray(values, np.float64)
+        if regression:
+            if is_number and (strength := _correlation(values, truth)) > _TELLING_CORRELATION:
+                found[name] = strength > _EXACT_CORRELATION
+        elif (strength := _separation(values, truth)) >= _TELLING:
+            has_states = not is_number and strength >= _EXACT and values.max() < _MOST_STATES
+            found[name] = has_states or _marks_a_class(values, truth) or _is_code(values, truth)
+    return found
 
 
-def _as_numbers(column: Any) -> NDArray[Any]:
-    return _codes(pd.Categorical(column) if column.dtype == object else column)
-
-
-def _separates(values: NDArray[Any], classes: NDArray[np.intp]) -> bool:
-    """Whether, sorted by the values, a row's class is nearly always that of the next."""
+def _separation(values: Floats, classes: Indices) -> float:
+    """From 0 for chance to 1 if, sorted by the values, a row's class is that of the next."""
     order = np.argsort(values, kind="stable")
     values, counts = np.nan_to_num(values[order], nan=np.inf), np.bincount(classes)
     # From one common value to the next, as between categories, the class is free to change.
@@ -79,26 +128,30 @@ def _separates(values: NDArray[Any], classes: NDArray[np.intp]) -> bool:
     changes = np.count_nonzero((np.diff(classes[order]) != 0) & ~between_levels)
     needed = max(len(counts) - 1 - int(between_levels.sum()), 0)
     by_chance = (1 - ((counts / len(classes)) ** 2).sum()) * np.count_nonzero(~between_levels)
-    return by_chance - needed >= 10 and changes - needed <= (1 - _TELLING) * (by_chance - needed)
+    return 0.0 if by_chance - needed < 10 else float(1 - (changes - needed) / (by_chance - needed))
 
 
-def _follows(values: NDArray[Any], ranks: NDArray[np.float64]) -> bool:
+def _marks_a_class(values: Floats, classes: Indices) -> bool:
+    """Whether one value, or a gap, stands on the rows of one class and hardly anywhere else."""
+    codes = pd.factorize(values, use_na_sentinel=False)[0]
+    for label in np.argsort(np.bincount(classes))[-2:]:
+        own = classes == label
+        marked = codes == np.bincount(codes[own]).argmax()
+        if np.count_nonzero(marked != own) <= (1 - _TELLING) * own.sum():
+            return True
+    return False
+
+
+def _is_code(values: Floats, classes: Indices) -> bool:
+    """Whether they lie round 0 for one class and 1 for the other, as a model's outputs do."""
+    middles = pd.Series(values).groupby(classes).median().sort_values()
+    is_near = np.abs(values - (classes == middles.index[-1])) < 0.5
+    return len(middles) == 2 and np.allclose(middles, [0, 1], atol=0.1) and is_near.mean() > _EXACT
+
+
+def _correlation(values: Floats, ranks: Floats) -> float:
     pair = pd.DataFrame({"values": values, "ranks": ranks})
-    return (
-        abs(pair.corr("spearman", min_periods=max(len(pair) // 2, 20)).iloc[0, 1])
-        > _TELLING_CORRELATION
-    )
-
-
-def repeated_id(name: str, counts: NDArray[np.intp]) -> list[str]:
-    """A warning if rows share ids. `counts` has the number of rows of each id."""
-    if len(counts) < _FEWEST_IDS or len(counts) > (1 - _LEAST_SHARE) * counts.sum():
-        return []
-    return [
-        f"Column {name!r} repeats: {counts.sum():,} rows have {len(counts):,} values of it. A "
-        "random split puts rows of one on both sides, which flatters the test score. Keep them "
-        f"together with `--groups {name}`."
-    ]
+    return abs(pair.corr("spearman", min_periods=max(len(pair) // 2, 20)).iloc[0, 1])
 
 
 def is_named_like_truth(name: str) -> bool:
@@ -140,8 +193,8 @@ def _codes(column: Any) -> NDArray[Any]:
     return getattr(column, "codes", column)
 
 
-def _warning(noun: str, names: list[str], remark: str, fix: str = _LEAVE_OUT) -> list[str]:
-    return [f"{subject(noun, names)} {remark}. If so, {fix}."] if names else []
+def _warning(noun: str, names: list[str], remark: str) -> list[str]:
+    return [f"{subject(noun, names)} {remark}."] if names else []
 
 
 def shared_rows_warning(
@@ -161,7 +214,7 @@ def shared_rows_warning(
         codes = pd.util.hash_array(pd.factorize(column)[0])
         hashes = hashes * np.uint64(1_000_003) + np.stack([codes, rng.permutation(codes)])
     copies, by_chance = (np.isin(rows[n_seen:], rows[:n_seen]).sum() for rows in hashes)
-    if copies < max(2 * by_chance + 3, _LEAST_SHARE * len(test_rows)):
+    if copies < max(2 * by_chance + 3, 0.02 * len(test_rows)):
         return []
     return [
         f"{copies:,} of the {len(test_rows):,} test rows also occur among the rows that train or "

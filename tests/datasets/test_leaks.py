@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_iris, make_blobs, make_classification
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OrdinalEncoder
 
-from ensprune.datasets import read_for_model, read_like, read_predictions, read_table, split_rows
-from ensprune.datasets.leaks import shared_rows_warning
+from ensprune._errors import NeedsAnswer
+from ensprune.datasets import read_for_model, read_predictions, read_table
+from ensprune.datasets.leaks import check_leaks
 from tests.datasets.saving import assert_holds, file, people, told, votes_table, workbook
 
 
@@ -52,65 +51,66 @@ def test_a_saved_index_may_be_named_as_the_target_or_kept():
 @pytest.mark.parametrize(
     "leak",
     [
+        lambda yes, noise: yes * np.exp(noise).round(2),
         lambda yes, noise: yes + noise / 10,
         lambda yes, noise: np.where(yes, "paid", np.where(noise > 0, "late", "lost")),
         lambda yes, noise: np.where(yes, noise, np.nan),
         lambda yes, noise: yes ^ (np.arange(len(yes)) == 0),
     ],
-    ids=["number", "category", "gaps", "almost"],
+    ids=["amount", "number", "category", "gaps", "almost"],
 )
 @pytest.mark.parametrize(("n_rows", "share"), [(200, 0.5), (5_000, 0.01)])
-def test_an_attribute_that_tells_the_class_is_named(leak, n_rows, share):
+def test_a_column_that_restates_the_class_stops_the_run(leak, n_rows, share):
     rng = np.random.default_rng(0)
     yes = rng.random(n_rows) < share
     table = people(n_rows).assign(label=yes, rare=rng.random(n_rows) < 0.01)
-    assert read_table(file(table)).warnings == ()
-    data = read_table(file(table.assign(refund=leak(yes, rng.normal(size=n_rows)))))
-    assert [warning[:33] for warning in data.warnings] == ["Column 'refund' alone predicts 'l"]
-    assert data.warnings[0] in data.notes and "refund" in data.X
-
-    X = data.X[["income", "refund"]]
-    encode = make_column_transformer(
-        (OrdinalEncoder(), list(X.select_dtypes("category"))), remainder="passthrough"
-    )
-    model = make_pipeline(encode, RandomForestClassifier(1)).fit(X, yes)
-    (warning,) = read_for_model(file(X.assign(label=yes)), model).warnings
-    assert warning.startswith("Column 'refund' alone") and "train the model again" in warning
+    check(read_table(file(table)))
+    leaky = table.assign(refund=leak(yes, rng.normal(size=n_rows)))
+    with pytest.raises(NeedsAnswer, match="Column 'refund' gives the answer away") as stop:
+        check(read_table(file(leaky)))
+    without, confirmed = (read_table(file(leaky), **way) for way in stop.value.answers.values())
+    assert "refund" not in without.X and "refund" in confirmed.X
+    check(without), check(confirmed)
+    with pytest.raises(NeedsAnswer, match=r'`kinds={"refund": "ignore"}`'):
+        check_leaks(leaky.drop(columns="label"), yes, False)
 
 
-def test_an_attribute_that_follows_a_numeric_target_is_named():
-    table = people().assign(tax=np.log(people()["income"]))
-    (warning,) = read_table(file(table), "income", regression=True).warnings
-    assert warning.startswith("Column 'tax' alone predicts 'income'")
+def check(data, **options):
+    check_leaks(data.X, data.y, data.regression, data.options.get("kinds", ()), **options)
 
 
-@pytest.mark.parametrize("name", ["patient_id", "subject", "userID"])
-@pytest.mark.parametrize(
-    "ids", [np.arange(100) // 4, [f"P{n // 2}" for n in range(100)], np.arange(100) % 93]
-)
-def test_a_repeated_id_points_to_groups(name, ids):
-    table = people(100).assign(**{name: ids})
-    (warning,) = read_table(file(table)).warnings
-    assert f"`--groups {name}`" in warning
-    assert read_table(file(table), groups=name).warnings == ()
-    assert read_table(file(table.assign(**{name: range(100)}))).warnings == ()
+def test_a_fitted_model_cannot_lose_its_leak_but_the_user_can_confirm_it():
+    table = people(100).assign(refund=lambda t: (t["label"] == "yes") * t["income"])
+    model = RandomForestClassifier(1).fit(table[["age", "refund"]], table["label"])
+    with pytest.raises(NeedsAnswer, match="train the model again") as stop:
+        check(read_for_model(file(table), model), fitted=True)
+    (way,) = stop.value.answers.values()
+    confirmed = read_for_model(file(table), model, **way)
+    check(confirmed, fitted=True)
+    assert list(confirmed.X) == ["age", "refund"]
 
 
-def shared_rows(table):
-    data = read_table(file(table))
-    train, selection, test = split_rows(data.y, random_state=0)
-    return shared_rows_warning(data, np.r_[train, selection], data, test)
+def test_a_function_of_a_numeric_target_stops_and_a_close_predictor_is_only_named():
+    table = people(100).assign(tax=lambda t: np.log(t["income"]))
+    with pytest.raises(NeedsAnswer, match="Column 'tax'"):
+        check(read_table(file(table), "income", regression=True))
+    guess = table["income"] + np.random.default_rng(0).normal(0, 1_500, 100)
+    data = read_table(file(table.assign(tax=guess)), "income", regression=True)
+    check(data)
+    assert data.warnings[0].startswith("Column 'tax' alone predicts 'income'")
 
 
-def test_copies_on_both_sides_are_counted_but_chance_repeats_are_not():
-    assert shared_rows(people(300)) == []
-    assert read_table(file(pd.concat([people(300)] * 2))).warnings == ()
-    assert "test rows also occur" in shared_rows(pd.concat([people(300), people(300)[:60]]))[0]
-    assert shared_rows(people(300)[["city", "label"]]) == []
-    first = read_table(file(people(100)[:80]))
-    test = read_like(file(people(100)[70:].iloc[:, ::-1].to_parquet(index=False)), first)
-    (warning,) = shared_rows_warning(first, np.arange(80), test, np.arange(30))
-    assert warning.startswith("10 of the 30 test rows")
+@pytest.mark.parametrize("seed", range(5))
+def test_easy_problems_are_no_leaks(seed):
+    flowers, species = load_iris(return_X_y=True)
+    shops = np.random.default_rng(seed).integers(200, size=2_000)
+    for X, y in [
+        make_blobs(200, centers=2, random_state=seed),
+        make_classification(200, n_clusters_per_class=1, class_sep=4, random_state=seed),
+        (flowers, species == seed % 3),
+        (shops.astype(str)[:, None], shops % 2),
+    ]:
+        check_leaks(pd.DataFrame(X).add_prefix("x"), y, False)
 
 
 def test_a_second_truth_and_folds_are_no_members_and_a_perfect_member_is_named():

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ensprune._words import counted
 from ensprune.datasets import leaks
+from ensprune.datasets.names import fewest_ids, is_named_like_time
 from ensprune.datasets.readers import values
 from ensprune.datasets.readers.sheet import Sheet
 from ensprune.datasets.readers.values import NUMBER_GAPS, as_texts, is_among, label_key, quote, tidy
@@ -150,6 +152,22 @@ class Cells:
             return False
         most = (np.ptp(self.sheet.lines) + 1) * 1.05  # rows may have been left out
         return bool(n_rows - 1 <= np.ptp(self.span) + 1 <= most and len(self.texts) == n_rows)
+
+    @cached_property
+    def is_date(self) -> bool:
+        texts = self.sheet.texts(self.name, _SAMPLE)
+        return bool(values.is_date(texts).sum() > 0.9 * (~is_among(texts, NUMBER_GAPS)).sum())
+
+    def as_id_or_time(self) -> pd.Series | None:
+        """Its values, if they may say what a row belongs to, or when it was."""
+        is_id = fewest_ids(self.name) and (self.is_whole or not self.is_numeric)
+        if not is_id and is_named_like_time(self.name) and self.is_numeric:
+            return pd.Series(self.numbers, name=self.name)
+        if not (is_id or self.is_date):
+            return None
+        texts = pc.utf8_trim_whitespace(pc.utf8_lower(self.texts) if is_id else self.texts)
+        texts = pc.if_else(is_among(texts, NUMBER_GAPS), None, texts)
+        return texts.take(self.coded[1]).to_pandas().rename(self.name)
 
     def as_numbers(self) -> tuple[NDArray[Any], str]:
         numbers, words = self._parsed

@@ -16,6 +16,7 @@ from ensprune.datasets.readers.files import PathOrFile, Sources, read_sheet, rea
 from ensprune.datasets.readers.members.columns import outputs_like
 from ensprune.datasets.readers.reading import Reading
 from ensprune.datasets.readers.sheet import Options, Sheet
+from ensprune.datasets.readers.tables import TABLE_KINDS
 from ensprune.datasets.readers.values import CATEGORY_GAPS, NUMBER_GAPS, is_among, quote
 
 
@@ -108,8 +109,8 @@ def read_for_model(
             numbered = [f"feature_{start + j}" for j in range(n_features or 0)]
             sheet = _named(sheet, features or numbered)
         places = _places(sheet, features, "the model")
-    reading = Reading(sheet, given, ("ignore",))
-    for name in [*reading.chosen, *places.values()]:
+    reading = Reading(sheet, given, TABLE_KINDS)
+    for name in [*(n for n, kind in reading.chosen.items() if kind == "ignore"), *places.values()]:
         reading.record(reading[name], "ignore")
     is_input = target is not None and sheet.require(target) in places.values()
     if labelled and (is_input or not reading.unread):
@@ -138,7 +139,7 @@ def read_for_model(
     for name in reading.unread:
         reading.record(reading[name], "ignore", "the model does not use it")
     if labelled and not reads_text:
-        telling = leaks.telling_attributes(values, reading.y, given.regression, leaks.TRAIN_AGAIN)
+        telling = leaks.telling_attributes(values, reading.y, given.regression, reading.chosen)
         reading.warnings += telling
     return reading.dataset(values)
 

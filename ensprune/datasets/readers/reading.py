@@ -10,6 +10,7 @@ import pandas as pd
 from ensprune._words import counted
 from ensprune.datasets import leaks
 from ensprune.datasets.dataset import Column, Dataset, Holds, Kind
+from ensprune.datasets.names import fewest_ids
 from ensprune.datasets.readers import limits, values
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.sheet import Options, Sheet
@@ -97,9 +98,6 @@ class Reading:
         for name in self.unread:
             self.record(self[name], "ignore")
         columns = tuple(map(self.found.__getitem__, sheet.names))
-        for name in filter(leaks.ENTITY.fullmatch, () if options.groups else sheet.names):
-            if self.found[name].kind != "target" and not self[name].is_index():
-                self.warnings += leaks.repeated_id(name, self[name].counts)
         given = {item.name: (getattr(options, item.name), item.default) for item in fields(options)}
         given["kinds"] = (self.chosen if options.kinds else None), None
         by = (
@@ -116,8 +114,21 @@ class Reading:
             holds,
             tuple(self.warnings),
             pos_label=pos_label,
+            aside=self._ids_and_times(),
             **{_FIELDS[role]: self._aside(role) for role in self.aside},
         )
+
+    def _ids_and_times(self) -> pd.DataFrame:
+        """An id that the user made an attribute is one whose values new rows will share."""
+        wanted = [
+            name
+            for name, column in self.found.items()
+            if column.kind not in ("target", "member")
+            and not (fewest_ids(name) and self.chosen.get(name, "ignore") != "ignore")
+        ]
+        found = {name: self[name].as_id_or_time() for name in wanted}
+        columns = {name: column for name, column in found.items() if column is not None}
+        return pd.DataFrame(columns, pd.RangeIndex(len(self.sheet.lines)))
 
     def _aside(self, role: str) -> pd.Series:
         cells = self[self.aside[role]]
@@ -143,7 +154,7 @@ def _classes(
     if len(fractions) > 20 or (mostly_different and all(map(values.is_numeric_key, keys))):
         raise ValueError(
             f"{where} is continuous or an id: it holds {quote(fractions or sorted(keys), 3)}. "
-            f"{fix} To predict a number, use `ensprune prune --regression`."
+            f"{fix} To predict a number, give `regression=True`."
         )
     limits.check_limit(where, len(keys), limits.MAX_CLASSES, "classes", fix)
     if mostly_different:

@@ -5,12 +5,15 @@ from typing import Any
 
 from ensprune.datasets import leaks
 from ensprune.datasets.dataset import Dataset, Kind
+from ensprune.datasets.names import names_a_kind
 from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.files import PathOrFile, read_sheet
 from ensprune.datasets.readers.reading import Reading
 from ensprune.datasets.readers.sheet import Options, Sheet
-from ensprune.datasets.readers.values import CATEGORY_GAPS, NUMBER_GAPS, is_among, is_date
+from ensprune.datasets.readers.values import CATEGORY_GAPS, NUMBER_GAPS, is_among
+from ensprune.datasets.relations import repeats_as_an_id
+from ensprune.datasets.times import is_sorted, time_ranks
 
 TABLE_KINDS: tuple[Kind, ...] = ("number", "category", "ignore")
 
@@ -70,37 +73,53 @@ def understand_table(sheet: Sheet, options: Options, *, preview: bool = False) -
     values = {}
     for name in reading.unread:
         cells = reading[name]
-        kind, note = (reading.chosen[name], "") if name in reading.chosen else _guess(cells)
+        kind, note = (
+            (reading.chosen[name], "") if name in reading.chosen else _guess(cells, options)
+        )
         if kind == "number":
             values[name], note = cells.as_numbers()
         elif kind == "category":
             values[name], note = cells.as_labels(NUMBER_GAPS if cells.is_numeric else CATEGORY_GAPS)
         reading.record(cells, kind, note)
-    reading.warnings += leaks.telling_attributes(values, reading.y, options.regression)
+    reading.warnings += leaks.telling_attributes(
+        values, reading.y, options.regression, reading.chosen
+    )
     dataset = reading.dataset(values)
     if not values and not preview:
         raise ValueError(" ".join([f"{sheet.name} has no column to learn from.", *dataset.notes]))
     return dataset
 
 
-def _guess(cells: Cells) -> tuple[Kind, str]:
+def _guess(cells: Cells, options: Options) -> tuple[Kind, str]:
     """The column's kind, with the reason if it is to be left out."""
     if cells.is_index():
         return "ignore", leaks.INDEX_NOTE
     if cells.is_id():
         return "ignore", "it looks like a row id"
-    is_numeric = cells.is_numeric and not cells.is_nominal
+    if (related := cells.as_id_or_time()) is not None:
+        if not options.groups and repeats_as_an_id(related):
+            return "ignore", "it is an id that several rows share"
+        if cells.is_numeric and (ranks := time_ranks(related)) is not None and is_sorted(ranks):
+            return "ignore", "it holds the times that the rows are sorted by"
+    is_code = names_a_kind(cells.name) and cells.is_whole and len(cells.texts) <= _most(cells)
+    is_numeric = cells.is_numeric and not (cells.is_nominal or is_code)
     if is_numeric and cells.span[0] < cells.span[1]:
         return "number", ""
-    texts, n_rows = cells.texts, len(cells.column)
-    if is_among(texts, CATEGORY_GAPS | {"na"}).all():
+    if is_among(cells.texts, CATEGORY_GAPS | {"na"}).all():
         return "ignore", "it is empty"
-    present = ~is_among(texts, NUMBER_GAPS)
-    if is_date(texts[:2_000]).sum() > 0.9 * present[:2_000].sum():
-        return "ignore", "it holds dates (to use them, turn them into numbers such as an age)"
-    most = min(_MOST_CATEGORIES, max(cells.counts[present].sum() / 2, 20), n_rows - 1)
-    if len(texts) > most:
-        return "ignore", f"it is free text, with {len(texts):,} different values"
+    if cells.is_date:
+        return (
+            "ignore",
+            "it holds dates (to learn from them, turn them into numbers such as an age)",
+        )
+    if len(cells.texts) > _most(cells):
+        return "ignore", f"it is free text, with {len(cells.texts):,} different values"
     if cells.is_one_label(CATEGORY_GAPS):
         return "ignore", "it is constant"
     return "category", ""
+
+
+def _most(cells: Cells) -> float:
+    """How many different values a column of categories may have."""
+    n_filled = cells.counts[~is_among(cells.texts, NUMBER_GAPS)].sum()
+    return min(_MOST_CATEGORIES, max(n_filled / 2, 20), len(cells.column) - 1)

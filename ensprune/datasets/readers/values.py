@@ -22,9 +22,11 @@ NUMBER_GAPS = CATEGORY_GAPS | {"na", "n.a.", "none", "missing", "-", "--", "–"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d{{2,3}})*{0}\d{{3}}({1}\d*)?$"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(st|nd|rd|th)?"
 _DATE = (
-    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[/.]\d\d?[/.]\d\d|"
-    rf"\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})([ T]\d\d?:\d\d.*)?$"
+    r"(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|(19|20)\d\d([-/][01]\d|-?q[1-4])|"
+    rf"(({_DAY}|\d{{4}})[- /]?)?{_MONTH}[- /]?({_DAY},? )?\d{{2,4}})(,?[ T]\d\d?:\d\d.*)?$"
 )
 _FRACTION = re.compile(r"-?\d*([.,]\d+(e-\d+)?|\de-\d+)|[\d.,]+ ?%|\[-?\d\.[-\d\s.,e]+]")
 _SHORT_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d{0,2}|\d*\.\d+)(e[-+]?\d{1,2})?", re.ASCII)

@@ -122,7 +122,7 @@ def test_numbers_are_read_for_a_regression():
     errors = table[["y_rf", "svr"]].mean(axis=1) - table["price"]
     assert member_outputs(data).score(metric="mae") == pytest.approx(errors.abs().mean())
     assert read_like(file(written.iloc[:, ::-1]), data).X.equals(data.X)
-    with pytest.raises(ValueError, match=r"continuous.*--regression"):
+    with pytest.raises(ValueError, match=r"continuous.*`regression=True`"):
         read_outputs(file(written), "price")
 
 
