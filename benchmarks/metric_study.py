@@ -1,7 +1,7 @@
 """Which method does best on unseen rows under each metric: `python benchmarks/metric_study.py`.
 
 It prints each method's mean rank, and how often it beat the whole pool. `recommended_pruner` and
-docs/metrics.md follow it.
+docs/metrics.md follow it. `--quick` only tries the script, on three problems.
 """
 
 import sys
@@ -15,9 +15,10 @@ from sklearn import datasets
 
 from ensprune import Predictions, get_pruner
 from ensprune.datasets import load_dataset, split_rows
+from ensprune.ensembles.adapters import members_of
 from ensprune.pools import make_pool
 from ensprune.pruners.base import MetricPruner, with_metric
-from ensprune.runs.trial import pool_outputs
+from ensprune.scoring.asking import ask_members
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Objective
 
@@ -68,8 +69,9 @@ def run(X: pd.DataFrame, y: np.ndarray, regression: bool, mode: str, seed: int) 
     def outputs(pool: Any, rows: np.ndarray, metric: str, **options: Any) -> Any:
         if mode == "predictions":
             return Predictions.from_pool(pool, X.iloc[rows], y[rows]).bare()
-        voting: Any = "soft" if mode == "frozen" else None
-        return pool_outputs(pool, X.iloc[rows], y[rows], metric=metric, voting=voting, **options)
+        averages = mode == "frozen" or METRICS[metric].needs != "labels"
+        members = members_of(pool).with_voting("soft" if averages else "hard")
+        return ask_members(members, X.iloc[rows], y[rows], **options)
 
     pool, seen = trained(train), np.concatenate([train, selection])
     # A method that needs no hold-out gets, as in the estimator, a pool trained on both parts.
@@ -78,6 +80,8 @@ def run(X: pd.DataFrame, y: np.ndarray, regression: bool, mode: str, seed: int) 
     chosen: dict[Any, Any] = {}
     for metric in METRICS.values():
         if (metric.needs == "numbers") != regression or (metric.name == "f1" and y.max() > 1):
+            continue
+        if metric.name == "qwk":  # these classes have no order
             continue
         for (kind, label), params in METHODS.items():
             pruner = with_metric(get_pruner(**params, random_state=seed), metric.name)[0]
@@ -126,11 +130,11 @@ def summarise(runs: pd.DataFrame) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    rows = []
-    for name, X, y, regression in tables():
+    rows, quick = [], "--quick" in sys.argv
+    for name, X, y, regression in list(tables())[:: 8 if quick else 1]:
         print(name, file=sys.stderr)
         for mode in POOLS:
-            for seed in range(REPEATS):
+            for seed in range(1 if quick else REPEATS):
                 case = {"dataset": name, "mode": mode, "seed": seed}
                 rows += [case | row for row in run(X, y, regression, mode, seed)]
     summarise(pd.DataFrame(rows))

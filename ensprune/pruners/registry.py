@@ -9,7 +9,7 @@ from ensprune._checks import check_choice
 from ensprune._compat import parameter_names
 from ensprune._named_code import load_named
 from ensprune.pruners.base import Pruner
-from ensprune.scoring.metrics import METRICS, as_metric
+from ensprune.scoring.metrics import METRICS, MetricLike, as_metric
 
 # Where each class lives in this package. They are imported on first use, to start quickly.
 BUILT_IN = {
@@ -48,14 +48,18 @@ BUILT_IN = {
     "distill": "distill.method:Distill",
 }
 
-# The method with the best mean rank on unseen rows in each mode: see docs/distill.md.
-_RECOMMENDED = {"unfitted": "distill", "frozen": "sdacc", "predictions": "sdacc"}
-# The same by what a named metric reads, with a size and without: see docs/metrics.md.
-_RECOMMENDED_FOR_METRIC: dict[tuple[str, str | None], tuple[str, str]] = {
+MODES = ("unfitted", "frozen", "predictions")
+
+# The method with the best mean rank on unseen rows, with a size and without, by the mode and by
+# what the metric reads: see docs/metrics.md. Accuracy has a larger study: see docs/distill.md.
+_RECOMMENDED: dict[tuple[str, str | None], tuple[str, str]] = {
+    ("unfitted", "accuracy"): ("distill", "distill"),
     ("unfitted", "labels"): ("distill", "distill"),
     ("unfitted", "probabilities"): ("reduce_error", "distill"),
+    ("frozen", "accuracy"): ("sdacc", "distill"),
     ("frozen", "labels"): ("most_accurate", "distill"),
     ("frozen", "probabilities"): ("most_accurate", "caruana"),
+    ("predictions", "accuracy"): ("sdacc", "caruana"),
 }
 _RECOMMENDED_OTHERWISE = ("reduce_error", "caruana")
 
@@ -107,24 +111,36 @@ def build_pruner(cls: type[Pruner], name: str, params: dict[str, Any]) -> Pruner
     return cls(**params)
 
 
-def recommended_pruner(mode: str, *, metric: Any = None, sized: bool = True) -> str:
+def recommended_pruner(
+    mode: str,
+    *,
+    metric: MetricLike | None = None,
+    sized: bool = True,
+    budget: bool = False,
+    regression: bool = False,
+) -> str:
     """Name the method that did best on unseen rows.
 
     Args:
         mode: "unfitted" or "frozen" for a pool, or "predictions".
-        metric: What is to be optimised; None is the accuracy of a plurality vote.
+        metric: What is to be optimised; None is accuracy, or RMSE for a regression.
         sized: Whether the method must take a `size`.
+        budget: Whether it must take a `max_cost`.
+        regression: Whether the members predict numbers.
 
     Returns:
         A name for `get_pruner`.
     """
-    check_choice("mode", mode, _RECOMMENDED)
-    if metric is None:
-        return _RECOMMENDED[mode]
-    judge = as_metric(metric)
-    reads = judge.needs if judge in METRICS.values() else None  # a user's own was not studied
-    with_size, without = _RECOMMENDED_FOR_METRIC.get((mode, reads), _RECOMMENDED_OTHERWISE)
-    return with_size if sized else without
+    check_choice("mode", mode, MODES)
+    judge = as_metric(metric or ("rmse" if regression else "accuracy"))
+    reads = judge.needs if judge in METRICS.values() else None  # no other was studied
+    studied = "accuracy" if judge == METRICS["accuracy"] else reads
+    with_size, without = _RECOMMENDED.get((mode, studied), _RECOMMENDED_OTHERWISE)
+    name = with_size if sized else without
+    if budget and "max_cost" not in parameter_names(pruner_class(name)):
+        # Among votes, caruana often never leaves its first member.
+        return "reduce_error" if sized else "forward" if reads == "labels" else "caruana"
+    return name
 
 
 def register_pruner(cls: type[Pruner], name: str | None = None) -> str:

@@ -134,3 +134,19 @@ def test_steps_must_be_steps(yielded):
 def test_a_bare_table_in_place_of_votes_gets_the_fix(read):
     with pytest.raises(ValueError, match=r"Pass Votes\(predictions, y\)"):
         read([[0, 1], [1, 1]])
+
+
+@pytest.mark.parametrize("mode", registry.MODES)
+@pytest.mark.parametrize("budget", [False, True])
+@pytest.mark.parametrize("sized", [False, True])
+def test_the_recommended_method_takes_its_limits_whether_or_not_the_default_is_named(
+    mode, sized, budget
+):
+    def recommended(**given):
+        return registry.recommended_pruner(mode, sized=sized, budget=budget, **given)
+
+    assert recommended() == recommended(metric="accuracy")
+    assert recommended(regression=True) == recommended(metric="rmse")
+    for metric in ("accuracy", "f1", "log_loss", "rmse", "neg_median_absolute_error"):
+        takes = registry.get_pruner(recommended(metric=metric)).get_params()
+        assert ("size" in takes or not sized) and ("max_cost" in takes or not budget)
