@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ensprune._types import Seed
+
 MAX_CLASSES = 1_000
 
 
@@ -31,6 +33,18 @@ def check_choice(name: str, value: Any, choices: Iterable[Any]) -> None:
         close = get_close_matches(str(value).lower(), spelled, n=1)
         hint = f" Did you mean {close[0]!r}?" if close else ""
         raise ValueError(f"Unknown {name} {value!r}.{hint} Choose from {', '.join(spelled)}.")
+
+
+def as_seed(random_state: Seed) -> int | None:
+    """Any form of `random_state` as a number. None stays None, and means a fresh draw."""
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    if random_state is None:
+        return None
+    check_number("`random_state`", random_state, 0, 2**32 - 1)
+    return int(random_state)
 
 
 def as_weights(weights: ArrayLike | None, count: int) -> NDArray[np.float64]:

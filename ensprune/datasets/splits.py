@@ -1,14 +1,12 @@
 """Dividing rows into those that train a pool, those that select members and those that test."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ensprune._types import Indices
-
-Seed = int | np.random.Generator | np.random.RandomState | None
+from ensprune._types import Indices, Seed
 
 _GROUP_DRAWS = 20
 
@@ -55,42 +53,63 @@ def split_rows(
         )
     rng = np.random.default_rng(random_state)
     codes = _class_codes(y)
-    if _is_continuous(np.asarray(y), codes) if regression is None else regression:
+    if is_continuous(y) if regression is None else regression:
         codes = np.zeros_like(codes)
-    rows = np.arange(len(codes))
+    rows, trains = np.arange(len(codes)), _trains(selection, test)
+    if groups is not None:
+        groups = _group_codes(groups, len(rows), (selection > 0) + (test > 0) + trains)
+    if not shuffle:
+        n_test, n_selection = _part_sizes(len(rows), len(rows) - trains, test, selection, trains)
+        sizes = np.array([len(rows) - n_selection - n_test, n_selection, n_test])
+        return Split(*_cut(rows if groups is None else groups, sizes))
     if groups is None:
-        return (
-            _divide(rows, codes, selection, test, rng) if shuffle else _cut(rows, selection, test)
-        )
-    groups = _group_codes(
-        groups, len(rows), (selection > 0) + (test > 0) + _trains(selection, test)
-    )
-    if shuffle:
-        return _divide_groups(groups, codes, selection, test, rng)
-    return _cut(groups, selection, test)
+        return _divide(rows, codes, selection, test, rng)
+    return _divide_groups(groups, codes, selection, test, rng)
 
 
 def split_fold(
-    y: ArrayLike, fold: int, n_folds: int = 5, *, selection: float = 0.25, random_state: Seed
+    y: ArrayLike,
+    fold: int,
+    n_folds: int = 5,
+    *,
+    selection: float = 0.25,
+    random_state: Seed,
+    groups: ArrayLike | None = None,
+    shuffle: bool = True,
+    regression: bool = False,
 ) -> Split:
     """Use one of ``n_folds`` stratified folds (from 0) to test, and a share of the rest to select.
 
     With one integer seed the folds are the same in every call, so each row is tested once.
-    A class of a single row has no training row in the fold that tests it.
+    A class of a single row has no training row in the fold that tests it. Without `shuffle`, the
+    rows make one more stretch than folds, and only those before the tested stretch are used.
     """
-    codes = _class_codes(y)
-    if not 2 <= n_folds <= len(codes):
-        raise ValueError(f"n_folds must be from 2 to the {len(codes)} rows, not {n_folds}.")
+    codes = _class_codes(y) * (not regression)
+    units = np.arange(len(codes)) if groups is None else _group_codes(groups, len(codes), 1)
+    if not 2 <= n_folds <= (most := units.max() + shuffle):
+        noun = "rows" if groups is None else "groups"
+        raise ValueError(f"These {noun} allow 2 to {most:,} `folds`, not {n_folds}.")
     if not 0 <= fold < n_folds:
         raise ValueError(f"fold must be from 0 to {n_folds - 1}, not {fold}.")
     if not 0 <= selection <= 1:
         raise ValueError(f"The share selection={selection} must be from 0 to 1.")
     rng = np.random.default_rng(random_state)
-    order = _shuffle_within_classes(np.arange(len(codes)), codes, rng)
-    is_test = np.arange(len(order)) % n_folds == fold
-    fold_rng = np.random.default_rng(rng.integers(2**63, size=n_folds)[fold])
-    rest = _divide(order[~is_test], codes, selection, 0, fold_rng)
-    return rest._replace(test=rng.permutation(order[is_test]))
+    if shuffle:
+        order = _shuffle_within_classes(np.arange(units.max() + 1), _strata(units, codes), rng)
+        is_test = np.arange(len(order)) % n_folds == fold
+        fold_rng = np.random.default_rng(rng.integers(2**63, size=n_folds)[fold])
+        if groups is None:
+            rest = _divide(order[~is_test], codes, selection, 0, fold_rng)
+            return rest._replace(test=rng.permutation(order[is_test]))
+        others, test = (np.flatnonzero(np.isin(units, order[part])) for part in (~is_test, is_test))
+    else:
+        stretches = _cut(units, np.full(n_folds + 1, len(units) / (n_folds + 1)))
+        others, test, fold_rng = np.concatenate(stretches[: fold + 1]), stretches[fold + 1], rng
+    how: dict[str, Any] = {"shuffle": shuffle, "random_state": fold_rng, "regression": regression}
+    is_divisible = len(np.unique(units[others])) > 1
+    how["groups"] = units[others] if is_divisible else None
+    rest = split_rows(codes[others], selection=selection, test=0, **how)
+    return Split(others[rest.train], others[rest.selection], test)
 
 
 def _class_codes(y: ArrayLike) -> Indices:
@@ -101,8 +120,10 @@ def _class_codes(y: ArrayLike) -> Indices:
     return pd.factorize(labels, use_na_sentinel=False)[0]
 
 
-def _is_continuous(y: NDArray, codes: Indices) -> bool:
-    return y.dtype.kind == "f" and bool((y % 1 > 0).any() and codes.max() >= len(y) / 2)
+def is_continuous(y: ArrayLike) -> bool:
+    """Whether it has fractions, and most of its values differ."""
+    y = np.asarray(y)
+    return y.dtype.kind == "f" and bool((y % 1 > 0).any() and len(np.unique(y)) > len(y) / 2)
 
 
 def _trains(selection: float, test: float) -> bool:
@@ -123,42 +144,43 @@ def _group_codes(groups: ArrayLike, n_rows: int, n_parts: int) -> Indices:
     if len(distinct) < n_parts:
         raise ValueError(
             f"The rows need at least {n_parts} groups, one for each part of the split, "
-            f"and have {len(distinct)}."
+            f'and have {len(distinct)}. Give finer `groups`, or `split="random"` without any.'
         )
     return codes
 
 
-def _cut(groups: Indices, selection: float, test: float) -> Split:
-    """Cut the rows in their order, at the places nearest the shares that no group straddles."""
-    n_rows, trains = len(groups), _trains(selection, test)
-    n_test, n_selection = _part_sizes(n_rows, n_rows - trains, test, selection, trains)
-    sizes = np.array([n_rows - n_selection - n_test, n_selection, n_test])
+def _cut(groups: Indices, sizes: NDArray) -> list[Indices]:
+    """Cut the rows in their order, at the places nearest the sizes that no group straddles."""
+    n_rows = len(groups)
     # Groups are numbered as they appear, so a place is free if all later numbers are higher.
     earlier, later = np.maximum.accumulate(groups), np.minimum.accumulate(groups[::-1])[::-1]
     places = np.r_[np.flatnonzero(earlier[:-1] < later[1:]) + 1, n_rows]
     if len(places) < np.count_nonzero(sizes):
         raise ValueError(
             "The groups overlap in time, so no split keeps both the order and the groups whole. "
-            "Shuffle the rows, or leave out the groups."
+            'Keep only the groups with `split="groups"`, or leave them out.'
         )
     ends = [0]
     for part, wanted in enumerate(np.cumsum(sizes)):
         usable = places[: len(places) - np.count_nonzero(sizes[part + 1 :])]
         usable = usable[usable > ends[-1]]
         ends.append(usable[np.abs(usable - wanted).argmin()] if sizes[part] else ends[-1])
-    return Split(*np.split(np.arange(n_rows), ends[1:3]))
+    return np.split(np.arange(n_rows), ends[1:-1])
+
+
+def _strata(groups: Indices, codes: Indices) -> Indices:
+    """A group counts as its rarest class."""
+    by_rarity = np.lexsort((codes, np.bincount(codes)[codes], groups))
+    return codes[by_rarity[np.searchsorted(groups[by_rarity], np.arange(groups.max() + 1))]]
 
 
 def _divide_groups(
     groups: Indices, codes: Indices, selection: float, test: float, rng: np.random.Generator
 ) -> Split:
     """Divide groups as if they were rows. Of a few draws, keep the one nearest the shares."""
-    counts, n_groups = np.bincount(codes), groups.max() + 1
-    # A group counts as its rarest class, unless that leaves too few groups to hold back.
-    by_rarity = np.lexsort((codes, counts[codes], groups))
-    strata = codes[by_rarity[np.searchsorted(groups[by_rarity], np.arange(n_groups))]]
+    counts, n_groups, strata = np.bincount(codes), groups.max() + 1, _strata(groups, codes)
     if n_groups - len(np.unique(strata)) < (selection + test) * n_groups + 1:
-        strata = np.zeros_like(strata)
+        strata = np.zeros_like(strata)  # or too few groups could be held back
     shares = np.array([1 - selection - test, selection, test])
 
     def draw() -> Indices:
