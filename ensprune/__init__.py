@@ -7,9 +7,11 @@ from ensprune import _moved as _moved
 from ensprune._version import __version__
 
 if TYPE_CHECKING:
+    from ensprune.ensembles.model_files import to_onnx
     from ensprune.estimator.classifier import PrunedEnsembleClassifier
     from ensprune.estimator.regressor import PrunedEnsembleRegressor
     from ensprune.pruners import Pruner, PruneResult, check_pruner, get_pruner, list_pruners
+    from ensprune.runs.pruning import prune
     from ensprune.scoring.predictions import Predictions
     from ensprune.scoring.votes import Votes
     from ensprune.shrinking.result import shrink
@@ -25,7 +27,9 @@ __all__ = [
     "check_pruner",
     "get_pruner",
     "list_pruners",
+    "prune",
     "shrink",
+    "to_onnx",
 ]
 
 _HOMES = {
@@ -33,6 +37,8 @@ _HOMES = {
     "Predictions": "scoring.predictions",
     "PrunedEnsembleClassifier": "estimator.classifier",
     "PrunedEnsembleRegressor": "estimator.regressor",
+    "to_onnx": "ensembles.model_files",
+    "prune": "runs.pruning",
     "shrink": "shrinking.result",
 }
 

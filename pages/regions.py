@@ -17,7 +17,7 @@ from ensprune.dashboard.widgets.remarks import show_nothing_to_find
 from ensprune.dashboard.widgets.text import escape, say
 from ensprune.evaluation.plane import Plane, predict_plane
 from ensprune.figures.regions import member_regions_figure, regions_figure
-from ensprune.runs.tables import stop_remark
+from ensprune.runs.kept import stop_remark
 
 TOYS = ("moons", "spirals")
 N_SMALL = 4

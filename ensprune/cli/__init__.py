@@ -9,6 +9,7 @@ import click
 
 from ensprune._io import printable
 from ensprune._version import __version__
+from ensprune.cli.outputs import in_flags
 
 _SUBCOMMANDS = ["app", "datasets", "pruners", "prune", "shrink", "study", "report"]
 
@@ -37,7 +38,8 @@ class _Group(click.Group):
         except BrokenPipeError:
             raise  # the reader left, which click ends quietly
         except (ValueError, OSError) as mistake:
-            raise _Mistake(str(mistake)) from mistake
+            command = self.get_command(ctx, ctx.invoked_subcommand or "") or self
+            raise _Mistake(in_flags(str(mistake), command)) from mistake
         except MemoryError as error:
             raise _Mistake(f"Memory ran out. Use fewer rows or members. {error}") from error
 

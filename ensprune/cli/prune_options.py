@@ -26,8 +26,6 @@ _CLASHES = [
     ("predictions", "model", "the pool is one or the other"),
     *((given, name, "no pool is trained") for given in ("predictions", "model") for name in RECIPE),
     ("predictions", "save", "a table of predictions holds no model"),
-    ("size", "max_loss", "each sets the size"),
-    ("max_cost", "max_loss", "each sets the size"),
     ("regression", "positive", "numbers have no positive class"),
 ]
 _NEEDS = [
@@ -60,9 +58,16 @@ _OPTIONS: list[Callable[..., Any]] = [
     click.option(
         "--metric",
         metavar="NAME",
-        help="What to optimise and report: accuracy, balanced_accuracy, f1, f1_macro, mcc, "
-        "roc_auc, average_precision, log_loss, brier, rmse, mae or r2. Default: accuracy; "
-        "log_loss for files of probabilities; rmse for numbers.",
+        help="What to optimise and report: accuracy, balanced_accuracy, f1, f1_macro, mcc, qwk, "
+        "roc_auc, average_precision, log_loss, brier, rmse, mae, r2, the name of any scorer of "
+        "scikit-learn's, or your own as MODULE:FUNCTION. Default: accuracy, unless it would hide "
+        "a rare class; log_loss for probabilities; rmse for numbers.",
+    ),
+    click.option(
+        "--average",
+        type=click.Choice(["mean", "ranks"]),
+        default="mean",
+        help="ranks blends the ranks of two classes' probabilities, which suits roc_auc.",
     ),
     click.option("--positive", metavar="LABEL", help="The positive class, unless it is 1 or True."),
     click.option(
@@ -73,9 +78,27 @@ _OPTIONS: list[Callable[..., Any]] = [
     ),
     click.option("--sample-weight", metavar="COL", help="The column of how much each row counts."),
     click.option("--groups", metavar="COL", help="Keep rows that share this value in one part."),
+    click.option(
+        "--split",
+        type=click.Choice(["auto", "random", "groups", "time"]),
+        default="auto",
+        help="Default: auto, which keeps the rows of one id together, and copies too, and tests a "
+        "table that is sorted by a date on its latest rows. random looks for none of these.",
+    ),
+    click.option(
+        "--folds",
+        type=click.IntRange(2),
+        metavar="K",
+        help="Predictions with no --test are judged by K held-out folds. Default: 5.",
+    ),
+    click.option(
+        "--assume-unseen",
+        is_flag=True,
+        help="Go on even if --model seems to have been trained on these rows.",
+    ),
     click.option("--no-shuffle", is_flag=True, help="The first rows train, and the last test."),
     click.option("--id-column", metavar="COL", help="Join files on this. Guessed if left out."),
-    click.option("--pool", metavar="KIND", help="To train: elm (default), trees, forest or mixed."),
+    click.option("--pool", metavar="KIND", help="To train: forest (default), trees, elm or mixed."),
     click.option("--pool-size", type=int, metavar="N", help="How many to train. Default: 200."),
     click.option(
         "--bootstrap/--no-bootstrap",
@@ -90,22 +113,22 @@ _OPTIONS: list[Callable[..., Any]] = [
         "--method",
         metavar="NAME",
         help="A name from `ensprune pruners`, or your own as MODULE:CLASS. Default: the one "
-        "recommended for the metric and any limit on the size; with neither, sbafdep.",
+        "recommended for the metric and any limit on the size.",
     ),
     click.option("--size", type=click.IntRange(1), metavar="K", help="Keep exactly K members."),
     click.option(
         "--max-loss",
         type=float,
         metavar="N",
-        help="Keep the fewest members found that lose at most N points of a score, or N per cent "
-        "of a loss, on rows set aside for that.",
+        help="Keep the fewest members that can be shown to lose at most N points of a score, or N "
+        "per cent of a loss.",
     ),
     click.option("--costs", type=INPUT, help="A table of each member's name and cost."),
     click.option(
         "--max-cost",
         type=float,
         metavar="C",
-        help="The most that the kept members may cost together: in bytes, unless --costs is given.",
+        help="The most that the kept members may cost: by --costs, or else the saved file's bytes.",
     ),
     click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter."),
     click.option(
@@ -116,6 +139,9 @@ _OPTIONS: list[Callable[..., Any]] = [
         help="Seeds the split, the pool and the method. Default: 0.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+    click.option(
+        "--report", type=_OUTPUT, metavar="FILE", help="Save the report as one .html page."
+    ),
     click.option(
         "--save",
         type=_OUTPUT,

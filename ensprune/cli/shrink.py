@@ -1,5 +1,6 @@
 """`ensprune shrink`."""
 
+import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -46,9 +47,10 @@ def command(source: str, **options: Any) -> None:
     """
     _check_together(options)
 
-    from ensprune.cli.outputs import as_json, check_output, tell
+    from ensprune.cli.outputs import check_output, tell
     from ensprune.cli.shrink_task import as_object, as_text, make_task, progress_teller
     from ensprune.ensembles.model_files import MODEL_SUFFIXES, model_bytes, saving_notes
+    from ensprune.runs.report import _plain
     from ensprune.runs.trial import model_input
 
     save = options["save"]
@@ -76,7 +78,7 @@ def command(source: str, **options: Any) -> None:
             for note in notes:
                 tell(f"Warning: {note}")
     finally:
-        click.echo(as_json(as_object(task, run)) if options["as_json"] else as_text(run))
+        click.echo(json.dumps(_plain(as_object(task, run))) if options["as_json"] else as_text(run))
 
 
 def _check_together(options: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ensprune.cli.outputs import paragraph, tell, text_table
+from ensprune.cli.outputs import tell
 from ensprune.cli.sources import (
     find_label,
     is_regression,
@@ -16,6 +16,8 @@ from ensprune.cli.sources import (
 )
 from ensprune.ensembles.model_files import check_format
 from ensprune.pools import make_pool
+from ensprune.runs.report import _paragraph as paragraph
+from ensprune.runs.report import text_table
 from ensprune.shrinking.search import forest_members
 from ensprune.shrinking.sizes import as_bytes
 from ensprune.shrinking.task import ShrinkingRun, ShrinkingTask

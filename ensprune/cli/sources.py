@@ -10,7 +10,6 @@ from ensprune.datasets import Dataset
 from ensprune.datasets.readers.outputs import read_outputs
 from ensprune.ensembles.members import Members
 from ensprune.ensembles.model_files import load_model
-from ensprune.runs.trial import for_model
 from ensprune.scoring.metrics import as_metric
 
 
@@ -64,8 +63,7 @@ def read_source(
         return read_outputs(list(sources), regression=regression, **given)
     source = _only(sources)
     if names:
-        data = datasets.load_dataset(source)
-        return data if model is None else for_model(data, model)
+        return datasets.load_dataset(source)
     if model is None:
         return datasets.read_table(source, regression=regression, **given)
     return datasets.read_for_model(source, model, **given)

@@ -86,8 +86,8 @@ def split_fold(
     """
     codes = _class_codes(y) * (not regression)
     units = np.arange(len(codes)) if groups is None else _group_codes(groups, len(codes), 1)
-    if not 2 <= n_folds <= (most := units.max() + shuffle):
-        noun = "rows" if groups is None else "groups"
+    most, noun = units.max() + shuffle, "rows" if groups is None else "groups"
+    if not 2 <= n_folds <= most:
         raise ValueError(f"These {noun} allow 2 to {most:,} `folds`, not {n_folds}.")
     if not 0 <= fold < n_folds:
         raise ValueError(f"fold must be from 0 to {n_folds - 1}, not {fold}.")

@@ -2,68 +2,68 @@
 
 from __future__ import annotations
 
-import copy
 import warnings
-from dataclasses import replace
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping
+from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, RegressorMixin, clone, is_regressor
-from sklearn.frozen import FrozenEstimator
-from sklearn.utils import Tags, check_consistent_length, get_tags
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, is_regressor
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from ensprune._checks import as_sample_weight, check_number
-from ensprune._compat import take_rows
-from ensprune._labels import check_target, label_codes
+from ensprune._checks import as_seed, check_number
+from ensprune._generators import completed
+from ensprune._labels import check_target
 from ensprune._pickles import Versioned
-from ensprune.datasets.splits import split_rows
-from ensprune.ensembles.adapters import is_list, named_models, unfreeze
-from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.members import Members, Voting
+from ensprune._types import Seed
+from ensprune.ensembles.adapters import unfreeze
+from ensprune.ensembles.members import Voting
 from ensprune.ensembles.model_files import saving_notes
-from ensprune.estimator.training import calibrates, fresh_copy, seeded, train, whole_seed
 from ensprune.pools.pool import Pool, make_pool
-from ensprune.pruners.base import Pruner, PruneResult, check_suits, with_metric
-from ensprune.pruners.registry import get_pruner
-from ensprune.runs.pruning_report import own_objective
-from ensprune.runs.rows import HELD_BACK
-from ensprune.runs.training_rows import training_rows_warning
-from ensprune.runs.trial import check_metric, committee_of, pool_outputs
-from ensprune.scoring.metrics import METRICS, as_metric
-from ensprune.scoring.objective import Objective
+from ensprune.pruners.base import Pruner
+from ensprune.pruners.registry import get_pruner, recommended_pruner
+from ensprune.runs.choosing import Chooser
+from ensprune.runs.defaults import DEFAULT_POOL, make_pruner, mode_of
+from ensprune.runs.rows import HELD_BACK, Rows, SplitKind, without_ignored
+from ensprune.runs.training import calibrates, is_frozen, models_of
+from ensprune.runs.trial import make_trial
+from ensprune.runs.unseen import check_unseen
+from ensprune.scoring.metrics import as_metric
 
 
 class PrunedEnsemble(Versioned, BaseEstimator):
     """The base of both estimators, which document its parameters and attributes."""
 
-    _default_kind: ClassVar[str]
-
     pool: Any
     pruner: str | Pruner
     validation_fraction: float | str
-    random_state: Any
+    random_state: Seed
     metric: Any = None
+    split: SplitKind = "auto"
     shuffle: bool = True
+    assume_unseen: bool = False
+    kinds: Mapping[str, str] | None = None
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters, as in scikit-learn.
-
-        Args:
-            **params: `pruner__` also reaches a named pruner, and `pool__` the default pool.
-
-        Returns:
-            This estimator.
-        """
+        """As in scikit-learn. `pruner__` also reaches a named pruner, and `pool__` the default."""
         nested = {key.partition("__")[0] for key in params if "__" in key}
-        if "pruner" in nested and isinstance(name := params.get("pruner", self.pruner), str):
-            params["pruner"] = get_pruner(name)
-        if "pool" in nested and params.get("pool", self.pool) is None:
-            params["pool"] = make_pool(self._default_kind)
+        pool, pruner = params.get("pool", self.pool), params.get("pruner", self.pruner)
+        if "pool" in nested and pool is None:
+            params["pool"] = make_pool(DEFAULT_POOL)
+        if pruner == "auto" and "pruner" in nested:
+            metric = params.get("metric", self.metric) or ("rmse" if is_regressor(self) else None)
+            pruner = recommended_pruner(mode_of(pool or DEFAULT_POOL), metric=metric)
+        if isinstance(pruner, str) and "pruner" in nested:
+            params["pruner"] = get_pruner(pruner)
         return super().set_params(**params)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Train the pool unless it is frozen, and choose its members.
 
         Args:
@@ -71,45 +71,38 @@ class PrunedEnsemble(Versioned, BaseEstimator):
             y: Their labels or numbers.
             sample_weight: How much each row counts, in training and in selection.
             groups: The group of each row. None is split between training and selection.
-
-        Returns:
-            This estimator.
         """
-        seed = whole_seed(self.random_state)
-        pruner, metric = with_metric(self._make_pruner(seed), self.metric)
-        held_back = self._held_back(pruner)
+        seed, regression = as_seed(self.random_state), is_regressor(self)
+        pool = make_pool(DEFAULT_POOL) if self.pool is None else self.pool
+        mode, method = mode_of(pool), None if self.pruner == "auto" else self.pruner
+        metric = self.metric or getattr(method, "metric", None)
         self._check_task(metric)
-        check_suits(pruner, regression=is_regressor(self))
-        y, pos_label = check_target(self, y), getattr(self, "pos_label", None)
-        sample_weight = as_sample_weight(sample_weight, len(y))
-
-        frozen = all(isinstance(model, FrozenEstimator) for model in self._models())
-        pool = self.pool
-        if not frozen:
-            check_metric(metric, y, pos_label, regression=is_regressor(self))
-            pool, (X, y, sample_weight) = self._train(X, y, sample_weight, groups, held_back, seed)
-        on_training_rows = not (frozen or held_back)
-        voting = self._voting(Members.of(pool), metric, frozen)
-        outputs = pool_outputs(
-            pool,
-            X,
-            y,
-            metric=metric,
-            voting=None if metric is None else voting,  # with no metric, no rule moves the search
-            training_rows=on_training_rows,
-            pos_label=pos_label,
+        metric = metric or ("rmse" if regression else "accuracy")
+        pruner = make_pruner(method, mode, metric, seed, regression=regression)
+        held_back = 1 if mode == "frozen" else self._held_back(pruner)
+        y = check_target(self, y)
+        if 0 < held_back < 1 == len(y):
+            raise ValueError("Got 1 sample, which cannot both train and select. Add more rows.")
+        rows = Rows.of(
+            (X, y),
             sample_weight=sample_weight,
+            groups=groups,
+            split="random" if mode == "frozen" else self.split,
+            shuffle=self.shuffle,
+            regression=regression,
+            kinds=self.kinds,
+            fitted=mode == "frozen",
+            pos_label=getattr(self, "pos_label", None),
         )
-        if frozen and (warning := training_rows_warning(outputs)):
-            warnings.warn(warning, stacklevel=2)
-
-        objective = own_objective(outputs, metric)
-        result = pruner.prune(outputs)
-        committee = committee_of(outputs, result.members, result.weights, voting)
-        self.result_ = _as_saved(result, committee, objective)
-        self.pool_, self._committee = pool, committee
-        self.members_, self.member_names_ = result.members, committee.members.names
-        self.selected_on_ = "training rows" if on_training_rows else "selection rows"
+        how = {"split": rows.divide(held_back, 0, seed), "holdout": bool(held_back)}
+        trial = make_trial(rows, pool, random_state=seed, metric=metric, voting=self._rule, **how)
+        if mode == "frozen" and not self.assume_unseen:
+            check_unseen(trial.selection)
+        self.result_ = result = completed(Chooser(pruner).search(trial))
+        self.pool_, self._committee = trial.pool, trial.committee(result.members, result.weights)
+        self.members_, self.member_names_ = result.members, self._committee.members.names
+        self.selected_on_ = "training rows" if trial.selects_on_training_rows else "selection rows"
+        self.split_ = rows.kind
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -151,41 +144,33 @@ class PrunedEnsemble(Versioned, BaseEstimator):
         check_is_fitted(self, "result_")
         return self._committee.members.reader.feature_names_in_
 
-    def _voting(self, members: Members, metric: Any, frozen: bool) -> Voting | None:
+    @property
+    def _rule(self) -> Voting | None:
         """The rule that replaces the pool's own, if any does."""
         return None
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "result_")
+        X = without_ignored(X, self.kinds)
         return self.pool_.check_table(X) if isinstance(self.pool_, Pool) else X
 
     def _models(self) -> list[Any]:
-        """The pool's estimators. A recipe from `make_pool` serves for regression too."""
-        pool = make_pool(self._default_kind) if self.pool is None else self.pool
-        if isinstance(pool, Pool) and isinstance(self, RegressorMixin):
-            pool = copy.copy(pool).set_params(regression=True)
-        return [model for _, model in named_models(pool)] if is_list(pool) else [pool]
+        return list(map(unfreeze, models_of(make_pool() if self.pool is None else self.pool)))
 
     def _check_task(self, metric: Any) -> None:
         """Refuse, before any training, a pool or a metric that is for the other estimator."""
         other = "classifier" if is_regressor(self) else "regressor"
         advice = f"Use PrunedEnsemble{other.title()}."
-        for model in map(unfreeze, self._models()):
-            if isinstance(model, BaseEstimator) and get_tags(model).estimator_type == other:
+        for model in self._models():
+            # A recipe from `make_pool` serves for regression too.
+            is_set = isinstance(model, BaseEstimator) and not (
+                isinstance(model, Pool) and is_regressor(self) and not is_frozen(self.pool)
+            )
+            if is_set and get_tags(model).estimator_type == other:
                 raise ValueError(f"This {type(model).__name__} is a {other}. {advice}")
         needs = None if metric is None else as_metric(metric).needs
         if needs and (needs == "numbers") != is_regressor(self):
             raise ValueError(f"The metric {as_metric(metric)} is for a {other}. {advice}")
-
-    def _make_pruner(self, seed: int | None) -> Pruner:
-        if isinstance(self.pruner, str):
-            return seeded(get_pruner(self.pruner), seed)
-        if not isinstance(self.pruner, Pruner):
-            raise ValueError(
-                f"pruner must be a name from list_pruners() or an instance of a Pruner, such as "
-                f'get_pruner("adp"), not {self.pruner!r}.'
-            )
-        return seeded(clone(self.pruner), seed)
 
     def _held_back(self, pruner: Pruner) -> float:
         fraction: Any = self.validation_fraction
@@ -194,54 +179,9 @@ class PrunedEnsemble(Versioned, BaseEstimator):
         check_number("validation_fraction", fraction, 0, 0.99, whole=False)
         return fraction
 
-    def _train(
-        self, X: Any, y: Any, weights: Any, groups: Any, held_back: float, seed: int | None
-    ) -> tuple[Any, list[Any]]:
-        """A fresh copy of the pool, fitted, and the X, y and weights of the rows that select."""
-        models = [
-            fresh_copy(model, None if seed is None else seed + position)
-            for position, model in enumerate(self._models())
-        ]
-        training = selection = [X, y, weights, groups]
-        if held_back:
-            if len(y) == 1:
-                raise ValueError("Got 1 sample, which cannot both train and select. Add more rows.")
-            X = X if hasattr(X, "__len__") or hasattr(X, "shape") else np.asarray(X)
-            check_consistent_length(X, y)
-            how = {"groups": groups, "shuffle": self.shuffle, "regression": is_regressor(self)}
-            split = split_rows(y, selection=held_back, test=0, random_state=seed, **how)
-            training, selection = (
-                [
-                    None if part is None else take_rows(part, rows)
-                    for part in (X, y, weights, groups)
-                ]
-                for rows in split[:2]
-            )
-        for model in models:
-            train(model, *training)
-        if is_list(self.pool):
-            names = [name for name, _ in named_models(self.pool)]
-            return list(zip(names, models, strict=True)), selection[:3]
-        return models[0], selection[:3]
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        models = [unfreeze(model) for model in self._models()]
-        inputs = [get_tags(m).input_tags for m in models if isinstance(m, BaseEstimator)]
+        inputs = [get_tags(m).input_tags for m in self._models() if isinstance(m, BaseEstimator)]
         tags.input_tags.allow_nan = all(accepted.allow_nan for accepted in inputs)
         tags.input_tags.sparse = all(accepted.sparse for accepted in inputs)
         return tags
-
-
-def _as_saved(result: PruneResult, committee: Committee, objective: Objective) -> PruneResult:
-    """The result with the scores of the model's own answers, whatever the pruner looked at."""
-    outputs, target = objective.outputs, objective.target
-    assert outputs.source is not None
-    blend, accuracy = committee.outputs(outputs.source.X), np.nan
-    if outputs.classes is not None:
-        shares, blend = blend, np.zeros((outputs.n_rows, outputs.n_classes))
-        blend[:, label_codes(committee.members.classes, outputs.classes)] = shares
-        accuracy = METRICS["accuracy"].score(target, blend)
-    score, name = objective.metric.score(target, blend), objective.metric.name
-    details = result.details | ({"calibration": committee.notes[0]} if committee.notes else {})
-    return replace(result, selection_accuracy=accuracy, metric=name, _score=score, details=details)

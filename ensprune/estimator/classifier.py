@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ensprune._checks import check_choice
-from ensprune.ensembles.members import Members
+from ensprune._types import Seed
 from ensprune.estimator.base import PrunedEnsemble
 from ensprune.pruners.base import Pruner
-from ensprune.runs.trial import averages
+from ensprune.runs.rows import SplitKind
 
 
 class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
@@ -21,18 +22,21 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
 
     Args:
         pool: A forest, bagging or voting classifier, a Pipeline or search ending in one, a pool
-            from `make_pool` (the default) or a list of classifiers. It is cloned and trained,
-            unless it is a `FrozenEstimator` or a list of them; then every row given selects.
-        pruner: A name from `list_pruners`, or a `Pruner`.
+            from `make_pool` (by default a forest) or a list of classifiers. It is cloned and
+            trained, unless it is a `FrozenEstimator` or a list of them; then every row selects.
+        pruner: A name from `list_pruners`, or a `Pruner`. "auto" is the recommended one.
         voting: "hard" is the weighted plurality vote, "soft" the mean of the probabilities.
-            "auto" follows a frozen model's own rule and vote weights. Any other pool is hard, or
-            soft under a metric of probabilities.
+            "auto" follows a model's own rule and vote weights. A list, or a pool from
+            `make_pool`, is hard, or soft under a metric of probabilities.
         metric: What the pruner maximises, for the model's own way of voting: a name such as
-            "roc_auc", or a function. None is the pruner's own, or else hard-vote accuracy.
+            "roc_auc", or a function. None is the pruner's own, or else accuracy.
         pos_label: The positive class, which "f1" needs unless it is 1 or True.
         validation_fraction: The share of the rows held back from training, to select on. "auto"
             is 0.25, or 0 for a pruner that needs no hold-out; at 0, the training rows select.
+        split: As for `prune`: "auto" keeps related rows together, and "random" looks for none.
         shuffle: False keeps the rows in order, so that the last ones select.
+        assume_unseen: Go on even if a frozen pool seems to have been trained on the rows.
+        kinds: As for `prune`: ignores or confirms a column that seems to give the answer away.
         random_state: Seeds the split, and any pool or pruner whose own seed is None.
 
     Attributes:
@@ -40,17 +44,17 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
         member_names_: Their names.
         result_: The pruner's `PruneResult`. Its selection scores are this model's.
         selected_on_: Which rows that was measured on: "selection rows" or "training rows".
+        split_: How the rows were divided: "random", "groups" or "time".
         pool_: The whole fitted pool. `to_sklearn` leaves it behind.
 
     >>> from sklearn.datasets import load_iris
     >>> from ensprune import get_pruner
+    >>> from ensprune.pools import make_pool
     >>> pruner = get_pruner("most_accurate", size=5)
-    >>> model = PrunedEnsembleClassifier(pruner=pruner, random_state=0)
+    >>> model = PrunedEnsembleClassifier(make_pool(size=20), pruner=pruner, random_state=0)
     >>> len(model.fit(*load_iris(return_X_y=True)).members_)
     5
     """
-
-    _default_kind = "elm"
 
     pos_label: Any = None
 
@@ -58,13 +62,16 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
         self,
         pool: Any = None,
         *,
-        pruner: str | Pruner = "sbafdep",
+        pruner: str | Pruner = "auto",
         voting: str = "auto",
         metric: Any = None,
         pos_label: Any = None,
         validation_fraction: float | str = "auto",
+        split: SplitKind = "auto",
         shuffle: bool = True,
-        random_state: Any = None,
+        assume_unseen: bool = False,
+        kinds: Mapping[str, str] | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.pool = pool
         self.pruner = pruner
@@ -72,7 +79,10 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
         self.metric = metric
         self.pos_label = pos_label
         self.validation_fraction = validation_fraction
+        self.split = split
         self.shuffle = shuffle
+        self.assume_unseen = assume_unseen
+        self.kinds = kinds
         self.random_state = random_state
 
     @property
@@ -97,10 +107,6 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
         check_choice("voting", self.voting, ("auto", "hard", "soft"))
         super()._check_task(metric)
 
-    def _voting(self, members: Members, metric: Any, frozen: bool) -> Any:
-        if self.voting != "auto":
-            return self.voting
-        # A threshold or a calibration was made for the model's own probabilities.
-        if frozen or members.threshold or members.calibration:
-            return None
-        return "soft" if averages(metric) else "hard"
+    @property
+    def _rule(self) -> Any:
+        return None if self.voting == "auto" else self.voting

@@ -20,13 +20,13 @@ from ensprune.figures.theme import (
 )
 from ensprune.runs.comparison import Comparison
 from ensprune.runs.trial import Trial
-from ensprune.scoring.metrics import Metric
 
 _MOST_CLASSES = 12
 
 
-def landscape_figure(landscape: pd.DataFrame, metric: Metric) -> go.Figure:
+def landscape_figure(landscape: pd.DataFrame, comparison: Comparison) -> go.Figure:
     """The subsets of `subset_landscape` by diversity and score. Better is always up."""
+    metric = comparison.metric
     titles = ["<b>Selection rows</b> choose", "<b>Test rows</b> judge"]
     figure = make_subplots(
         1, 2, shared_xaxes="all", shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.03
@@ -50,6 +50,10 @@ def landscape_figure(landscape: pd.DataFrame, metric: Metric) -> go.Figure:
             row=1,
             col=1 + (rows == "test"),
         )
+    # One member has no diversity, so it is a level and not a point.
+    for column, score in enumerate(comparison.scores["best_member_"]):
+        look = {"line": DROPPED.line(width=2), "showlegend": bool(column)}
+        figure.add_hline(score, name="Best single member", row=1, col=1 + column, **look)
     style(figure, height=325).update_annotations(font_size=14)
     figure.update_xaxes(title_text="Diversity", tickformat=".1~%")
     figure.update_yaxes(tickformat=ticks, autorange=metric.greater_is_better or "reversed")
@@ -108,9 +112,7 @@ def members_figure(
                 marker=look.marker(size=8),
                 hovertemplate="%{text}" + scores,
             )
-    whole = comparison.full_pool_selection_score, comparison.full_pool_test_score
-    random = comparison.random_selection.mean, comparison.random_test.mean
-    pruned = comparison.selection_score, comparison.test_score
+    pruned, whole, _, random = comparison.scores.values()
     for name, marker, (x, y) in (
         ("Whole pool", WHOLE_POOL.marker(size=14), whole),
         ("Random", RANDOM.marker(size=12, line={"width": 3}), random),
@@ -124,3 +126,38 @@ def members_figure(
     )
     axis = {"tickformat": ticks, "autorange": metric.greater_is_better or "reversed"}
     return figure.update_xaxes(axis).update_yaxes(axis)
+
+
+def baselines_figure(comparison: Comparison) -> go.Figure:
+    """The kept members among their baselines, on both sets of rows. Better is always right."""
+    metric, size = comparison.metric, f"{comparison.size:,}"
+    names = [f"<b>The {size} kept</b>", f"All {comparison.pool_size:,}", "Best single"]
+    names.append(f"A random {size}")
+    figure = new_figure(f"{metric.heading} (better →)", "", height=320)
+    chose = f"{comparison.selection_label.capitalize()}, which chose"
+    judge = f"{'Held-out folds' if comparison.folds else 'Test rows'}, which judge"
+    on_selection, on_test = zip(*comparison.scores.values(), strict=True)
+    for label, look, scores, spread, shift in (
+        (chose, SELECTION, on_selection, comparison.random_selection, -0.2),
+        (judge, TEST, on_test, comparison.random_test, 0.2),
+    ):
+        arms = {"array": spread.high - spread.mean, "arrayminus": spread.mean - spread.low}
+        figure.add_scatter(
+            name=label,
+            x=scores,
+            y=np.arange(len(names)) + shift,
+            text=[metric.format(score) for score in scores],
+            mode="markers+text",
+            textposition=["middle right"] * 3 + ["top center" if shift < 0 else "bottom center"],
+            textfont={"color": look.color},
+            marker=look.marker(size=13),
+            error_x={side: [None, None, None, arm] for side, arm in arms.items()} | {"width": 0},
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+    figure.add_vline(comparison.full_pool_test_score, line=TEST.line(width=1), layer="below")
+    figure.update_xaxes(
+        tickformat=".1~%" * metric.is_share, autorange=metric.greater_is_better or "reversed"
+    )
+    figure.update_yaxes(tickvals=[0, 1, 2, 3], ticktext=names, range=[3.8, -0.5], showgrid=False)
+    return figure.update_layout(margin_r=40)

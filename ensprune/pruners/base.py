@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, ClassVar, TypeVar, dataclass_transform
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, clone
 
 from ensprune._checks import check_number
+from ensprune._generators import completed
 from ensprune._pickles import Versioned
 from ensprune.pruners.result import PruneResult, Step
 from ensprune.scoring.metrics import MetricLike, as_metric
@@ -158,13 +158,18 @@ class Pruner(Versioned, BaseEstimator):
         Returns:
             The members to keep, and their weights.
         """
-        last = deque(self.steps(votes), maxlen=1)
-        if not (last and isinstance(last[0], Step)):
+        return completed(self._pruning(votes))
+
+    def _pruning(self, votes: Table) -> Generator[None, None, PruneResult]:
+        last = None
+        for last in self.steps(votes):  # noqa: B007
+            yield
+        if not isinstance(last, Step):
             raise ValueError(
                 f"{type(self).__name__}.steps must yield at least one Step, "
                 "such as Step(0, PruneResult.of(votes, members))."
             )
-        best = last[0].best
+        best = last.best
         if not isinstance(best, PruneResult):
             return best  # for check_pruner to explain
         kept = set(np.ravel(best.members).tolist())

@@ -7,7 +7,9 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from ensprune._version import __version__
+from ensprune.figures.overview import baselines_figure
 from ensprune.report.templating import figure_html, render
+from ensprune.runs.pruning_report import PruningReport
 from ensprune.runs.report import Report
 
 
@@ -20,6 +22,15 @@ class Picture(NamedTuple):
 def pictures(report: Report) -> list[Picture]:
     """Each kind of report registers its own. The first stands under the verdict."""
     raise NotImplementedError(type(report).__name__)
+
+
+@pictures.register
+def _of_pruning(report: PruningReport) -> list[Picture]:
+    caption = (
+        "Scores on the rows that chose the members flatter them. The dashed line is the whole "
+        "pool's test score, and the bars span the random subsets."
+    )
+    return [Picture(baselines_figure(report.comparison), caption)]
 
 
 def report_page(report: Report) -> str:

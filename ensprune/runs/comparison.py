@@ -1,28 +1,40 @@
-"""A pruned score beside its baselines, with an interval and a sentence."""
+"""A pruned score beside its baselines, with an interval and a verdict."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ensprune._types import Seed
 from ensprune._words import counted
 from ensprune.runs.intervals import Blend, Difference, paired_difference
+from ensprune.runs.report import TextTable
+from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
-from ensprune.scoring.objective import Objective, Table
+from ensprune.scoring.objective import Objective
 
 N_RANDOM_SUBSETS = 200
 
+_AS_GOOD = {"points": 1.0, "%": 2.0}  # a member that surely loses no more is enough
 
-@dataclass(frozen=True)
-class Spread:
+
+class Spread(NamedTuple):
     """The scores of the random subsets."""
 
     mean: float
     low: float
     high: float
+
+
+class Blends(NamedTuple):
+    """Outputs on the test rows that the table cannot give: a saved model's, or many folds'."""
+
+    kept: Blend | None = None
+    whole: Blend | None = None
+    best: Blend | None = None
 
 
 @dataclass(frozen=True)
@@ -31,8 +43,9 @@ class Comparison:
 
     Attributes:
         on_test: The subset against the whole pool, on the test rows.
-        best_member: The selection and test scores of the member that is best alone on the selection
-            rows. It is a blend's usual rival, and is None for a metric of labels.
+        best_member: The name of the member that is best alone on the selection rows.
+        best_on_test: That member against the better of the subset and the whole pool.
+        folds: Into how many folds the test rows fall, if each was held out in turn.
     """
 
     size: int
@@ -45,11 +58,18 @@ class Comparison:
     random_selection: Spread
     random_test: Spread
     on_test: Difference
-    best_member: tuple[float, float] | None
+    best_member: str
+    best_selection_score: float
+    best_on_test: Difference
+    folds: int | None = None
 
     @property
     def selection_label(self) -> str:
         return "training rows" if self.selects_on_training_rows else "selection rows"
+
+    @property
+    def test_label(self) -> str:
+        return f"rows, held out in {self.folds} folds" if self.folds else "test rows"
 
     @property
     def metric(self) -> Metric:
@@ -64,60 +84,90 @@ class Comparison:
         return self.on_test.baseline
 
     @property
-    def verdict(self) -> str:
-        """The gist of `sentence`."""
-        if np.isnan(self.test_score):
-            return self.sentence
-        show, score = self.metric.format, "scores" if self.size == 1 else "score"
-        return (
-            f"On the test rows, {self.size:,} of the {self.pool_size:,} members {score} "
-            f"{show(self.test_score)} and the whole pool {show(self.full_pool_test_score)}, "
-            f"which is {self.on_test.meaning}."
-        )
+    def scores(self) -> dict[str, tuple[float, float]]:
+        """The selection and test scores of the subset and its baselines, by their JSON prefix."""
+        return {
+            "": (self.selection_score, self.test_score),
+            "full_pool_": (self.full_pool_selection_score, self.full_pool_test_score),
+            "best_member_": (self.best_selection_score, self.best_on_test.score),
+            "random_subset_": (self.random_selection.mean, self.random_test.mean),
+        }
 
     @property
-    def sentence(self) -> str:
-        show = self.metric.format
-        by = "" if self.metric.name == "accuracy" else f" by {self.metric.title},"
-        kept = "the 1 kept member scores" if self.size == 1 else f"the {self.size:,} kept score"
+    def one_is_enough(self) -> bool:
+        """Whether the best member is known to do about as well as either ensemble, or better."""
+        return self.pool_size > 1 and self.best_on_test.loss_bound <= _AS_GOOD[self.metric.unit]
+
+    @property
+    def headline(self) -> str:
+        """The gist of `verdict`."""
+        return self._verdict(self.on_test.meaning)
+
+    @property
+    def verdict(self) -> str:
+        return self._verdict(self.on_test.sentence)
+
+    def _verdict(self, difference: str) -> str:
+        show, best = self.metric.format, self.best_on_test
         if np.isnan(self.test_score):
             return f"The {self.metric.title} is undefined on these test rows, which do not vary."
-        return (
-            f"On {counted(self.test_rows, 'test row')},{by} {kept} {show(self.test_score)} and the "
-            f"whole pool of {self.pool_size:,} scores {show(self.full_pool_test_score)}. "
-            f"The difference, {self.on_test.words}. "
-            f"Random subsets of {self.size:,} average {show(self.random_test.mean)}."
+        by = "" if self.metric.name == "accuracy" else f" by {self.metric.title},"
+        scores = (
+            f"On {self.test_rows:,} {self.test_label},{by} {self.size:,} of the "
+            f"{counted(self.pool_size, 'member')} score{'s' * (self.size == 1)} "
+            f"{show(self.test_score)} and the whole pool {show(self.full_pool_test_score)}."
         )
+        alone = f"{self.best_member} alone scores {show(best.score)}"
+        if self.one_is_enough:
+            return f"One member is enough: {alone}. {scores}"
+        if self.pool_size > 1 and best.loss <= 0:
+            return f"One member may be enough: {alone}. {scores} {difference}"
+        return f"{scores} {difference}"
+
+    def table(self, name: str | None = None) -> TextTable:
+        """The subset and its baselines on both sets of rows. `name` says who chose it."""
+        show = self.metric.format
+
+        def spread(scores: Spread) -> str:
+            low, high = (show(end).removesuffix("%") for end in (scores.low, scores.high))
+            return f"{show(scores.mean)} ({low} to {high})"
+
+        kept = f"{name}: {self.size:,} of {self.pool_size:,}" if name else f"The {self.size:,} kept"
+        titles = kept, f"Whole pool of {self.pool_size:,}", "Best single member"
+        return [
+            (
+                self.metric.heading,
+                f"{self.selection_rows:,} {self.selection_label}",
+                f"{self.folds} held-out folds" if self.folds else f"{self.test_rows:,} test rows",
+            ),
+            *(
+                (title, *map(show, pair))
+                for title, pair in zip(titles, self.scores.values(), strict=False)
+            ),
+            (
+                f"{N_RANDOM_SUBSETS} random subsets of {self.size:,}",
+                spread(self.random_selection),
+                spread(self.random_test),
+            ),
+        ]
 
 
 def compare_to_baselines(
+    trial: Trial,
     members: ArrayLike,
-    weights: ArrayLike | None,
-    selection: Table,
-    test: Table,
-    random_state: Any = None,
+    weights: ArrayLike | None = None,
+    random_state: Seed = None,
     *,
     metric: Any = None,
-    groups: ArrayLike | None = None,
-    blends: tuple[Blend, Blend] | None = None,
+    blends: Blends = Blends(),  # noqa: B008
 ) -> Comparison:
-    """Score a subset against the whole pool and against random subsets of its size.
+    """Score a subset against the whole pool, its best member and random subsets of its size.
 
-    Args:
-        members: The subset.
-        weights: Its members' weights.
-        selection: The pool's outputs on the rows that chose it.
-        test: Those on the rows that judge it.
-        random_state: Seeds the random subsets.
-        metric: As in `Objective.of`.
-        groups: Each test row's group, for the interval.
-        blends: The subset's and the whole pool's test outputs, if saved models gave them.
-
-    Returns:
-        The comparison.
+    `metric` stands in for the trial's own.
     """
-    members = np.asarray(members, dtype=np.intp)
-    chooser, judge = Objective.of(selection, metric), Objective.of(test, metric)
+    members, selection = np.asarray(members, dtype=np.intp), trial.selection
+    chooser = Objective.of(selection, metric or trial.metric)
+    judge = Objective.of(trial.test, metric or trial.metric)
     masks = np.tile(np.arange(selection.n_members) < len(members), (N_RANDOM_SUBSETS, 1))
     masks = np.random.default_rng(random_state).permuted(masks, axis=1)
 
@@ -125,20 +175,26 @@ def compare_to_baselines(
         scores = objective.score_masks(masks)
         return Spread(float(scores.mean()), float(scores.min()), float(scores.max()))
 
-    best_member = None
-    if judge.metric.needs != "labels":
-        best_member = chooser.score(chooser.ranking[:1]), judge.score(chooser.ranking[:1])
-    pruned, whole = blends or (judge.blend(members, weights), judge.blend())
+    def difference(blend: Blend, baseline: Blend) -> Difference:
+        return paired_difference(judge.metric, judge.target, blend, baseline, trial.blocks)
+
+    best = chooser.ranking[:1]
+    kept = judge.blend(members, weights) if blends.kept is None else blends.kept
+    whole = judge.blend() if blends.whole is None else blends.whole
+    alone = judge.blend(best) if blends.best is None else blends.best
+    on_test = difference(kept, whole)
     return Comparison(
         size=len(members),
         pool_size=selection.n_members,
         selection_rows=selection.n_rows,
-        test_rows=test.n_rows,
-        selects_on_training_rows=selection.source is not None and selection.source.training_rows,
+        test_rows=trial.test.n_rows,
+        selects_on_training_rows=trial.selects_on_training_rows,
         selection_score=chooser.score(members, weights),
         full_pool_selection_score=chooser.score(),
         random_selection=spread(chooser),
         random_test=spread(judge),
-        on_test=paired_difference(judge.metric, judge.target, pruned, whole, groups),
-        best_member=best_member,
+        on_test=on_test,
+        best_member=selection.member_names[best[0]],
+        best_selection_score=chooser.score(best),
+        best_on_test=difference(alone, kept if on_test.loss < 0 else whole),
     )

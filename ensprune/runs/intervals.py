@@ -13,9 +13,10 @@ from scipy.special import stdtrit
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.target import Target, decisions
 
-N_BLOCKS = 40
+N_BLOCKS, MIN_BLOCKS = 40, 10
 
-_Z_95 = 1.959964
+_Z_95, _Z_ONE_SIDED_90 = 1.959964, 1.281552
+_SLIGHT_LOSS = {"points": 2.0, "%": 5.0}  # an interval must rule out more, to speak of noise
 
 Blend = NDArray[Any]  # (rows, classes) shares, or (rows,) numbers
 
@@ -28,7 +29,8 @@ class Difference:
         metric: What was scored.
         score: The model's.
         baseline: The baseline's, on the same rows.
-        interval: A paired 95% interval for `score - baseline`. NaN if the rows are too few.
+        interval: A paired 95% interval for `score - baseline`. NaN if the rows, or the groups,
+            are too few.
     """
 
     metric: Metric
@@ -53,15 +55,38 @@ class Difference:
         return min(ends), max(ends)
 
     @property
-    def meaning(self) -> str:
-        if self.within_noise:
-            return "within noise"
-        is_gain = (self.interval[0] > 0) == self.metric.greater_is_better
-        return f"a {'gain' if is_gain else 'loss'} beyond noise"
+    def loss_bound(self) -> float:
+        """A one-sided 90% bound on the loss on new rows. Without an interval, there is no bound."""
+        low, high = self.loss_interval
+        bound = (low + high) / 2 + (high - low) / 2 * _Z_ONE_SIDED_90 / _Z_95
+        return float(np.nan_to_num(bound, nan=np.inf, posinf=np.inf))
+
+    def rows_to_show(self, max_loss: float, n_rows: int) -> float:
+        """About how many rows, in place of `n_rows`, would bring `loss_bound` to `max_loss`."""
+        room = max_loss - max(self.loss, 0)
+        return n_rows * ((self.loss_bound - self.loss) / room) ** 2 if room > 0 else np.inf
 
     @property
-    def words(self) -> str:
-        """What follows "The difference, " in a sentence."""
+    def is_slight(self) -> bool:
+        """Whether a loss that matters is ruled out."""
+        return self.loss_interval[1] <= _SLIGHT_LOSS[self.metric.unit]
+
+    @property
+    def meaning(self) -> str:
+        """What the difference comes to, as a sentence."""
+        if np.isnan(self.interval).any():
+            return f"Too few rows or groups to tell: an interval needs at least {MIN_BLOCKS}."
+        if not self.within_noise:
+            is_gain = (self.interval[0] > 0) == self.metric.greater_is_better
+            return f"That is a {'gain' if is_gain else 'loss'} beyond noise."
+        if self.is_slight:
+            return "That is within noise."
+        worst = loss_words(self.metric, self.loss_interval[1])
+        return f"Too few rows to tell: a loss of {worst} cannot be ruled out."
+
+    @property
+    def sentence(self) -> str:
+        """The difference with its interval, and then its `meaning`."""
         scale, style, unit = 100, "+.1f", " points"
         if not self.metric.bounded:  # as many decimals as give the interval's width two figures
             width = np.nan_to_num(np.ptp(self.interval)) or abs(self.score - self.baseline) or 1
@@ -69,9 +94,14 @@ class Difference:
         value, low, high = (
             format(scale * number, style) for number in (self.score - self.baseline, *self.interval)
         )
-        if np.isnan(self.interval).any():
-            return f"{value}{unit}, rests on too few rows or groups to be told from noise"
-        return f"{value}{unit} (95% interval {low} to {high}), is {self.meaning}"
+        interval = "" if np.isnan(self.interval).any() else f" (95% interval {low} to {high})"
+        return f"The difference is {value}{unit}{interval}. {self.meaning}"
+
+
+def loss_words(metric: Metric, loss: float) -> str:
+    """Such as "1 point", "2.5 points" or "4%"."""
+    number = f"{loss:.2g}" if abs(loss) < 10 else f"{loss:,.0f}"
+    return f"{number} point{'s' * (number != '1')}" if metric.bounded else f"{number}%"
 
 
 def paired_difference(
@@ -82,12 +112,13 @@ def paired_difference(
     Rows that share one of `groups` are not independent, and count together as evidence.
     """
     scores = metric.score(target, blend), metric.score(target, baseline)
+    blocks = _blocks(np.arange(len(blend)) if groups is None else groups)
+    if len(np.unique(blocks[target.weights > 0])) < MIN_BLOCKS:
+        return Difference(metric, *scores, (np.nan, np.nan))
     if metric.name == "accuracy" and target.sample_weight is None and groups is None:
         right, was_right = (decisions(b, target.threshold) == target.y for b in (blend, baseline))
         gained, lost = int((right & ~was_right).sum()), int((was_right & ~right).sum())
         return Difference(metric, *scores, paired_interval(gained, lost, len(right)))
-
-    blocks = _blocks(np.arange(len(blend)) if groups is None else groups)
     if metric.needs == "labels" and blend.shape[1] > 1:
         target, blend, baseline = _with_two_disagreements(target, blend, baseline)
         blocks = np.append(blocks, [0, blocks.max()])
@@ -137,8 +168,6 @@ def _jackknife(
         return metric.score(part, blend[rows]) - metric.score(part, baseline[rows])
 
     n_blocks = int(blocks.max()) + 1
-    if n_blocks < 2:
-        return np.nan, np.nan
     without = [difference(np.flatnonzero(blocks != block)) for block in range(n_blocks)]
     margin = float(stdtrit(n_blocks - 1, 0.975) * np.sqrt((n_blocks - 1) * np.var(without)))
     centre = difference(np.arange(len(blocks)))

@@ -1,212 +1,333 @@
-"""One pruning from start to finish: divide the rows, ask the members, choose a size, prune."""
+"""One pruning from start to finish: divide the rows, ask the members, choose, and judge."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
 
-from ensprune._checks import check_number
-from ensprune._types import Indices
-from ensprune.datasets.dataset import Dataset
-from ensprune.datasets.leaks import shared_rows_warning
-from ensprune.ensembles.adapters import is_fitted
+from ensprune._checks import as_seed, check_choice, check_number
+from ensprune._generators import completed, relayed
+from ensprune._types import Indices, Seed
+from ensprune.datasets.splits import Split
 from ensprune.ensembles.members import Members
-from ensprune.pools.pool import Pool
-from ensprune.pruners.base import Pruner, PruneResult, check_size, check_suits, with_metric
-from ensprune.runs.pruning_report import PruningReport, make_report, own_objective
-from ensprune.runs.rows import Divider, check_groups_apart
-from ensprune.runs.sizing import SizeTry, smallest_within
-from ensprune.runs.training_rows import training_rows_warning
-from ensprune.runs.trial import Trial, check_metric, dataset_rows, dataset_votes, without_holdout
+from ensprune.pools.pool import Pool, make_pool
+from ensprune.pruners.base import Pruner, PruneResult, check_size
+from ensprune.runs.choosing import SIZING_SHARE, Chooser
+from ensprune.runs.defaults import (
+    DEFAULT_POOL,
+    DEFAULT_POOL_SIZE,
+    Mode,
+    commonest_share,
+    default_metric,
+    make_pruner,
+    mode_of,
+)
+from ensprune.runs.folds import N_FOLDS, cross_validate
+from ensprune.runs.pruning_report import PruningReport, report_steps
+from ensprune.runs.rows import HELD_BACK, NO_ROWS, Rows, Source, SplitKind
+from ensprune.runs.training import calibrates
+from ensprune.runs.trial import (
+    Trial,
+    ask,
+    ask_trial,
+    averages,
+    check_limits,
+    check_metric,
+    trial_steps,
+)
+from ensprune.runs.unseen import check_unseen, new_rows
 from ensprune.scoring.metrics import as_metric
 from ensprune.scoring.objective import Table
-
-Mode = Literal["unfitted", "frozen", "predictions"]
-
-MAX_VOTES = 500_000_000  # rows times members
-MAX_SHARES = 100_000_000  # rows times classes
+from ensprune.scoring.predictions import Predictions
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PruningRun:
-    """What a `PruningTask` found.
+    """What `prune` found. It prints, and shows in a notebook, as its report.
 
     Attributes:
-        sizing: The pool's outputs on the rows that chose the size, if any did.
-        test_groups: Which test rows are not independent, if some are not.
+        report: The verdict and its evidence.
     """
 
-    trial: Trial
-    result: PruneResult
-    sizing: Table | None
-    sizes: list[SizeTry]
-    test_groups: NDArray[Any] | None
-    warnings: list[str]
+    report: PruningReport
+    _unseen: Indices
+    _test: Rows | None
 
     @property
-    def unseen(self) -> list[Table]:
-        """The pool's outputs on every row that did not train it."""
-        selection = None if self.trial.selects_on_training_rows else self.trial.selection
-        return [table for table in (selection, self.sizing, self.trial.test) if table is not None]
+    def result(self) -> PruneResult:
+        """The members that are kept, and their weights."""
+        return self.report.choice.result
 
-    def report(self, seed: int, suffix: str = ".joblib") -> PruningReport:
-        return make_report(self.trial, self.result, seed, groups=self.test_groups, suffix=suffix)
+    @cached_property
+    def model(self) -> BaseEstimator | None:
+        """The model that was judged, in scikit-learn's own classes; None for bare predictions."""
+        trial, result = self.report.trial, self.result
+        return trial.pool and trial.committee(result.members, result.weights).to_sklearn()
+
+    def unseen(self) -> list[tuple[Rows, Table]]:
+        """All the rows that did not train the pool, with its members' outputs on them."""
+        trial = self.report.trial
+        parts = filter(None, (len(self._unseen) and trial.rows.take(self._unseen), self._test))
+        return [(rows, trial.tested_on(rows).test) for rows in parts]
+
+    def __repr__(self) -> str:
+        return repr(self.report)
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
+
+
+def prune(
+    data: Source,
+    model: Any = None,
+    pool: Any = None,
+    method: str | Pruner | type[Pruner] | None = None,
+    metric: Any = None,
+    size: int | None = None,
+    max_loss: float | None = None,
+    max_cost: float | None = None,
+    test: Source | None = None,
+    random_state: Seed = 0,
+    *,
+    pool_size: int = DEFAULT_POOL_SIZE,
+    parameters: Mapping[str, Any] | None = None,
+    sample_weight: ArrayLike | str | None = None,
+    groups: ArrayLike | str | None = None,
+    split: SplitKind = "auto",
+    shuffle: bool = True,
+    folds: int | None = None,
+    costs: ArrayLike | Mapping[str, float] | None = None,
+    average: Literal["mean", "ranks"] = "mean",
+    kinds: Mapping[str, str] | None = None,
+    regression: bool | None = None,
+    pos_label: Any = None,
+    assume_unseen: bool = False,
+    file_format: str = ".joblib",
+    progress: Callable[[str], Any] = lambda message: None,
+) -> PruningRun:
+    """Keep a few members of an ensemble, and judge them on rows that did not choose them.
+
+    Args:
+        data: A `Dataset`, a pair (X, y), `Votes` or `Predictions`.
+        model: A fitted ensemble, or a list of fitted models, that has not seen `data`.
+        pool: In place of a model, what to train: a kind for `make_pool`, or an unfitted ensemble.
+            By default a forest.
+        method: A name from `list_pruners`, or a `Pruner`. By default the recommended one.
+        metric: What is optimised and reported. By default accuracy; log loss for probabilities;
+            RMSE for numbers; and one that sees the rare classes where accuracy would not.
+        size: Keep exactly so many members.
+        max_loss: Keep the fewest members that can be shown to lose at most so many points of a
+            score, or per cent of a loss.
+        max_cost: The most that the kept members may cost: by `costs`, or else the bytes of the
+            model's file.
+        test: Rows that test, in place of a part of `data`.
+        random_state: Seeds the split, the pool and the method.
+        pool_size: How many members to train, if `pool` is a kind.
+        parameters: The method's parameters.
+        sample_weight: How much each row counts, or the name of that column.
+        groups: Each row's group, or the name of that column. A group stays in one part.
+        split: "auto" keeps the rows of one id together, and copies too, and tests a table that is
+            sorted by a date on its latest rows. "random" looks for none of these. "groups" and
+            "time" insist.
+        shuffle: False splits in the given order: the first rows train, and the last test.
+        folds: Predictions with no `test` are blended on all their rows, and judged by so many
+            held-out folds; five by default.
+        costs: What each member costs, in order or by name.
+        average: "ranks" blends the ranks of two classes' probabilities, which suits ROC AUC.
+        kinds: For a column of X that seems to give the answer away: "ignore" to leave it out, or
+            "number" or "category" to confirm it.
+        regression: Whether y holds numbers. By default the model, the metric or y tells.
+        pos_label: The positive class, unless it is 1 or True.
+        assume_unseen: Go on even if the model seems to have been trained on these rows.
+        file_format: In which the model is measured: ".joblib", ".pkl", ".skops" or ".onnx".
+        progress: Is told what is being done.
+
+    Returns:
+        The `result`, the `model` and the `report`.
+
+    >>> from sklearn.datasets import load_wine
+    >>> run = prune(load_wine(return_X_y=True), pool_size=20, method="reduce_error", size=5)
+    >>> len(run.model[-1].estimators_), run.report.to_dict()["test_rows"]
+    (5, 36)
+    """
+    if model is not None and pool is not None:
+        raise ValueError("`model` and `pool` cannot go together: one is fitted, the other is not.")
+    if max_loss is not None and (size, max_cost) != (None, None):
+        raise ValueError("`max_loss` cannot go with `size` or `max_cost`: each sets the size.")
+    seed, parameters = as_seed(random_state), parameters or {}
+    own = method.get_params() if isinstance(method, Pruner) else parameters
+    metric = own.get("metric") if metric is None else metric
+    if model is not None:
+        regression = Members.of(model).regression
+    elif regression is None and metric is not None and as_metric(metric).needs:
+        regression = as_metric(metric).needs == "numbers"
+    how: dict[str, Any] = {"split": split, "shuffle": shuffle, "regression": regression}
+    how |= {"pos_label": pos_label, "costs": costs, "kinds": kinds, "fitted": model is not None}
+    rows = Rows.of(data, sample_weight=sample_weight, groups=groups, **how)
+    if rows.holds_outputs and (model is not None or pool is not None):
+        raise ValueError("The data are the members' predictions, so give no `model` or `pool`.")
+    if folds is not None and (test is not None or not rows.holds_outputs):
+        raise ValueError("`folds` judge predictions that have no `test`. Leave it out.")
+    if model is not None:
+        pool = FrozenEstimator(model)
+    elif not rows.holds_outputs and isinstance(pool := pool or DEFAULT_POOL, str):
+        pool = make_pool(pool, pool_size, seed, regression=rows.regression)
+    limits = {"size": size, "max_loss": max_loss, "max_cost": max_cost}
+    if test is not None:
+        columns = {"sample_weight": sample_weight, "groups": groups}
+        how |= {role: name for role, name in columns.items() if isinstance(name, str)}
+        how["split"] = "random" if split == "random" else "auto"
+        test = new_rows(Rows.of(test, **how), rows)
+    check_choice("average", average, ("mean", "ranks"))
+    if average == "ranks":
+        rows, test = _ranked(rows), test and _ranked(test)
+    task = PruningTask(
+        rows,
+        pool,
+        method,
+        metric,
+        seed,
+        limits={name: limit for name, limit in limits.items() if limit is not None},
+        parameters=parameters,
+        test=test,
+        n_folds=N_FOLDS if folds is None else folds,
+        costs=costs,
+        assume_unseen=assume_unseen,
+        file_format=file_format,
+        progress=progress,
+    )
+    return completed(task.steps())
 
 
 @dataclass(frozen=True, eq=False)
 class PruningTask:
-    """Prune `pool` on `data`, whose weights and groups are honoured.
+    """The arguments of `prune`, once they are gathered. A page runs its `steps` in a worker."""
 
-    Attributes:
-        pool: An unfitted `Pool`, a fitted ensemble, or None if `data` holds predictions.
-        test: Rows that test, in place of a part of `data`.
-        max_loss: The pruner's size is then the smallest tried that loses no more than this on
-            sizing rows, set aside for the purpose.
-        metric: What is optimised and reported.
-        costs: One for each member.
-        shuffle: False keeps the order of the rows: the first train and the last test.
-    """
-
-    data: Dataset
+    rows: Rows
     pool: Any
-    pruner: Pruner
-    test: Dataset | None = None
-    max_loss: float | None = None
-    seed: int = 0
-    progress: Callable[[str], None] = field(default=lambda message: None)
-    _: KW_ONLY
-    metric: Any = None
-    pos_label: Any = None
+    method: str | Pruner | type[Pruner] | None
+    metric: Any
+    seed: int | None
+    limits: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    test: Rows | None = None
+    n_folds: int = N_FOLDS
     costs: Any = None
-    shuffle: bool = True
+    assume_unseen: bool = False
+    file_format: str = ".joblib"
+    progress: Callable[[str], Any] = lambda message: None
 
     @property
     def mode(self) -> Mode:
         return mode_of(self.pool)
 
-    def run(self) -> PruningRun:
-        pruner, metric = with_metric(self.pruner, self.metric)
+    def steps(self) -> Generator[None, None, PruningRun]:
+        """Do the work, pausing often enough to be cancelled."""
+        rows, seed = self.rows, self.seed
+        metric, why = (self.metric, "") if self.metric else default_metric(rows)
         self._check(metric)
-        divider = Divider(self.data, self.seed, self.shuffle)
-        split, sizing_rows = divider.divide(
-            trains=self.mode == "unfitted", sizes=self.max_loss is not None, tests=not self.test
-        )
-        if self.mode == "unfitted" and not pruner.needs_holdout:
-            split = without_holdout(split)
-        test = self.test or self.data
-        test_rows = np.arange(len(test.y)) if self.test else split.test
-        pool = self._train(split.train) if self.mode == "unfitted" else self.pool
+        if self.mode == "frozen" and not self.assume_unseen:
+            for given in filter(None, (rows, self.test)):
+                check_unseen(ask(self.pool, given), given.name)
 
-        def ask(table: Dataset, rows: Indices) -> Table:
-            options = {"metric": metric, "pos_label": self.pos_label, "costs": self.costs}
-            return dataset_votes(table, pool, rows, training_rows=rows is split.train, **options)
+        is_folded = self.mode == "predictions" and self.test is None
+        split, sizing_rows = (None, NO_ROWS) if is_folded else self._divide()
+        trial = None
+        if split and self.metric is None and (self.mode == "frozen" or commonest_share(rows)):
+            trial = yield from self._trial(split, None, holdout=True)
+            metric, why = default_metric(rows, trial.selection)
+        pruner = self._pruner(metric)
+        is_bytes = self.pool is not None and self.costs is None and "max_cost" in self.limits
+        file_format = self.file_format if is_bytes else None
+        chooser = Chooser(pruner, self.limits.get("max_loss"), file_format, self.progress)
 
-        selection = ask(self.data, split.selection)
-        trial = Trial(self.data, split, pool, selection, ask(test, test_rows), metric)
-        seen = np.setdiff1d(np.arange(len(self.data.y)), split.test)
-        warnings = self._leak_warnings() + shared_rows_warning(self.data, seen, test, test_rows)
-
-        sizing, sizes = None, list[SizeTry]()
-        if self.max_loss is None:
-            result = self._prune(pruner, selection)
-        else:
-            sizing = ask(self.data, sizing_rows)
-            result, sizes = smallest_within(
-                self.max_loss,
-                lambda size: self._prune(_sized(pruner, size), selection),
-                PruneResult.of(selection, np.arange(selection.n_members)),
-                own_objective(sizing, metric),
-                divider.related(sizing_rows),
+        folds = None
+        if split is None:
+            trial, choice, folds = yield from cross_validate(
+                rows, chooser, metric, self.n_folds, seed
             )
-            warnings += _coarse_sizing_warning(self.max_loss, sizing, metric)
-        if "note" in result.details:
-            warnings.append(result.details["note"])
-        test_groups = divider._replace(data=test).related(test_rows)
-        return PruningRun(trial, result, sizing, sizes, test_groups, warnings)
+        else:
+            holdout = self.mode != "unfitted" or pruner.needs_holdout or calibrates(self.pool)
+            if trial is None or not holdout or averages(metric):
+                trial = yield from self._trial(split, metric, holdout, trial)
+            trial = replace(trial, metric=metric)
+            trial = trial.tested_on(self.test) if self.test else trial
+            choice = yield from chooser.choose(trial, sizing_rows)
+        notes = [*_reading_notes(rows, self.test), rows.note, self.test and self.test.note, why]
+        report = yield from report_steps(
+            trial,
+            pruner,
+            choice,
+            seed,
+            folds=folds,
+            file_format=self.file_format,
+            notes=[note for note in notes if note],
+        )
+        unseen = [NO_ROWS if trial.selects_on_training_rows else trial.split.selection]
+        unseen += [sizing_rows, NO_ROWS if folds else trial.split.test]
+        return PruningRun(report, np.concatenate(unseen), self.test)
+
+    def _pruner(self, metric: Any) -> Pruner:
+        given = self.method, self.mode, metric, self.seed, self.limits, self.parameters
+        return make_pruner(*given, regression=self.rows.regression)
 
     def _check(self, metric: Any) -> None:
         """Refuse before any training what could not be honoured after it."""
-        data, n_classes = self.data, 0 if self.data.regression else self.data.y.nunique()
-        if self.max_loss is not None:
-            most = 100 if as_metric(metric or "accuracy").bounded and n_classes else np.inf
-            check_number("--max-loss", self.max_loss, 0, most, whole=False)
-        if self.test:
-            check_groups_apart(data, self.test)
+        rows, pruner = self.rows, self._pruner(metric)
         if self.mode == "unfitted":
-            n_members = self.pool.size
-            check_metric(metric, data.y, self.pos_label, regression=data.regression)
-            check_suits(self.pruner, regression=data.regression)
+            check_metric(metric, rows)
+        if "max_loss" in self.limits:
+            most = 100 if as_metric(metric).bounded and not rows.regression else np.inf
+            check_number("`max_loss`", self.limits["max_loss"], 0, most, whole=False)
+        if self.mode == "unfitted":
+            n_members = self.pool.size if isinstance(self.pool, Pool) else None
         else:
-            n_members = len(data.member_names if self.pool is None else Members.of(self.pool))
-        n_rows = len(data.y) + (len(self.test.y) if self.test else 0)
-        for count, noun, limit in (
-            (n_members, "members", MAX_VOTES),
-            (n_classes, "classes", MAX_SHARES),
-        ):
-            if count * n_rows > limit:
-                raise ValueError(
-                    f"{count:,} {noun} times {n_rows:,} rows is more than the limit of "
-                    f"{limit:,}. Use at most {limit // count:,} rows."
-                )
-        if (size := self.pruner.get_params().get("size")) is not None:
+            n_members = rows.X.n_members if self.pool is None else len(Members.of(self.pool))
+        check_limits(rows, n_members or 1, len(rows) + len(self.test or ()))
+        if n_members and (size := pruner.get_params().get("size")) is not None:
             check_size(size, n_members)
 
-    def _train(self, rows: Indices) -> Pool:
-        self.progress(f"Training a pool of {self.pool.size:,} on {len(rows):,} rows")
-        return clone(self.pool).fit(*dataset_rows(self.data, rows))
+    def _divide(self) -> tuple[Split, Indices]:
+        """The split and the sizing rows. Test rows are the same whether or not some rows size.
 
-    def _leak_warnings(self) -> list[str]:
-        warnings = []
-        for table in filter(None, (self.data, self.test)):
-            remembered = None
-            if self.mode == "frozen":
-                # In the file's order, which shows best whether it is the training table.
-                outputs = dataset_votes(table, self.pool, np.arange(len(table.y)))
-                remembered = training_rows_warning(outputs)
-            warnings += [f"{table.name}: {text}" for text in (*table.warnings, remembered) if text]
-        return warnings
+        In order of time, the parts are training, selection, sizing and test rows.
+        """
+        rows, seed, trains = self.rows, self.seed, self.mode == "unfitted"
+        shares = ((0.2, 0.2), (HELD_BACK, 0)) if trains else ((0.5, 0.5), (1, 0))
+        train, held, test = rows.divide(*shares[self.test is not None], seed)
+        sizing = NO_ROWS
+        if "max_loss" in self.limits and trains:
+            sizing, (train, held, _) = held, rows.divide(HELD_BACK, 0, seed, train)
+        elif "max_loss" in self.limits:
+            _, held, sizing = rows.divide(1 - SIZING_SHARE, SIZING_SHARE, seed, held)
+        return Split(train, held, test), sizing
 
-    def _prune(self, pruner: Pruner, selection: Table) -> PruneResult:
-        size, most = map(pruner.get_params().get, ("size", "max_size"))
-        goal = f" to {size:,}" if size else f" to at most {most}" if most else ""
-        self.progress(f"Pruning with {pruner.label}{goal}")
-        result = pruner.prune(selection)
-        if size is not None and result.size != size:
-            raise ValueError(
-                f"{pruner.label} kept {result.size:,} members, not the {size:,} asked for. "
-                "Use another method or another size."
-            )
-        return result
-
-
-def default_metric(data: Dataset) -> str | None:
-    """None for classes, which vote, unless the user brought probabilities, which are blended."""
-    if data.regression:
-        return "rmse"
-    return "log_loss" if data.holds == "probabilities" else None
+    def _trial(
+        self, split: Split, metric: Any, holdout: bool, trained: Trial | None = None
+    ) -> Generator[None, None, Trial]:
+        if trained and holdout:
+            return ask_trial(self.rows, split, trained.pool, metric, costs=self.costs)
+        if self.mode == "unfitted":
+            n_rows = len(split.train) + len(split.selection) * (not holdout)
+            self.progress(f"Training the pool on {n_rows:,} rows")
+        how = {"split": split, "holdout": holdout, "metric": metric, "costs": self.costs}
+        work = trial_steps(self.rows, self.pool, random_state=self.seed, **how)
+        return (yield from relayed(work, lambda share: None))
 
 
-def mode_of(pool: Any) -> Mode:
-    if pool is None:
-        return "predictions"
-    return "unfitted" if isinstance(pool, Pool) and not is_fitted(pool) else "frozen"
+def _ranked(rows: Rows) -> Rows:
+    if not isinstance(rows.X, Predictions):
+        raise ValueError('`average="ranks"` needs predictions that are probabilities.')
+    return replace(rows, X=rows.X.ranks())
 
 
-def _sized(pruner: Pruner, size: int) -> Pruner:
-    name = "size" if "size" in pruner.get_params() else "max_size"
-    return clone(pruner).set_params(**{name: size})
-
-
-def _coarse_sizing_warning(max_loss: float, sizing: Table, metric: Any) -> list[str]:
-    counts_rows = own_objective(sizing, metric).metric.needs == "labels"
-    if not (counts_rows and 0 < sizing.n_rows * max_loss < 100):
-        return []
-    return [
-        f"Each sizing row is worth {100 / sizing.n_rows:.1f} points, more than the {max_loss:g} "
-        "allowed, so chance may choose the size."
-    ]
+def _reading_notes(*parts: Rows | None) -> list[str]:
+    tables = [part.dataset for part in parts if part and part.dataset]
+    return [f"{t.name}: {note}" for t in tables for note in t.notes if note not in t.warnings]

@@ -1,216 +1,254 @@
-"""What pruning saved and what it cost, measured on the models as saved."""
+"""The report of a pruning: what was kept, how it scores, and what that saved."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Generator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.metrics import recall_score
-from sklearn.utils import gen_batches
 
-from ensprune._compat import take_rows
-from ensprune._generators import completed
-from ensprune._labels import label_codes
-from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.model_files import file_size, model_bytes, reload_model, saving_notes
-from ensprune.pools.pool import Pool
-from ensprune.pruners.base import PruneResult
-from ensprune.runs.comparison import Comparison, compare_to_baselines
-from ensprune.runs.intervals import Blend
+from ensprune._words import counted
+from ensprune.pruners.base import Pruner
+from ensprune.runs.choosing import Choice
+from ensprune.runs.comparison import Blends, Comparison, compare_to_baselines
+from ensprune.runs.defaults import method_name, mode_of
+from ensprune.runs.folds import Folds
+from ensprune.runs.kept import kept_weights, shortlist_size, stop_remark
+from ensprune.runs.measures import Measures, ModelFigures, measure_steps
+from ensprune.runs.report import Report, Section, TextTable
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS, Metric
-from ensprune.scoring.objective import Objective, Table
-from ensprune.scoring.target import Target
+from ensprune.scoring.predictions import Predictions
 
-_FOR_CLASSES = ("accuracy", "balanced_accuracy", "roc_auc", "log_loss")
-_FOR_NUMBERS = ("rmse", "mae", "r2")
-_VOTES_AT_ONCE = 2**22
-_TIMINGS, _PATIENCE_SECONDS = 3, 0.1
+_MOST_MEMBERS_NAMED, _MOST_WEIGHTS_SHOWN = 60, 15
 
 
-@dataclass(frozen=True)
-class ModelFigures:
-    """One model on the test rows. A table of predictions has no file and no time."""
-
-    members: int
-    file_bytes: int | None
-    predict_seconds: float | None
-    scores: dict[str, float]  # by the metric's name
-    recall: dict[str, float]  # by class; empty for numbers
-
-
-@dataclass(frozen=True)
-class PruningReport:
-    """The whole pool before pruning and the kept members after it."""
-
-    comparison: Comparison
-    before: ModelFigures
-    after: ModelFigures
-    changed: float | None  # the share of test rows whose class differs
-    class_rows: dict[str, int]
-    model_file: bytes | None = field(repr=False)  # the pruned model, as it was measured
-    refusal: str | None  # why a model has no such file
-    notes: list[str]  # how that model differs from the user's, and what loading it needs
-
-
-@dataclass(frozen=True, eq=False)
-class _Answers:
-    """A model's outputs and, for classes, its decisions, which a threshold may have made."""
-
-    outputs: Blend
-    codes: NDArray[np.intp] | None
-    file_bytes: int | None = None
-    seconds: float | None = None
-
-    def read_by(self, metric: Metric) -> Blend:
-        if self.codes is None or metric.needs != "labels":
-            return self.outputs
-        return self.codes[:, np.newaxis] == np.arange(self.outputs.shape[1])
-
-
-def own_objective(outputs: Table, metric: Any = None) -> Objective:
-    """How the model as saved is scored: by its own rule, even where no metric is named."""
-    default = "rmse" if outputs.classes is None else "accuracy"
-    return Objective.of(outputs, metric or default)
-
-
-def make_report(*args: Any, **kwargs: Any) -> PruningReport:
-    """`report_work`, run to its end."""
-    return completed(report_work(*args, **kwargs))
-
-
-def report_work(
+def report_steps(
     trial: Trial,
-    result: PruneResult,
-    random_state: Any = None,
+    pruner: Pruner,
+    choice: Choice,
+    seed: int | None,
     *,
-    groups: ArrayLike | None = None,
-    suffix: str = ".joblib",
+    folds: Folds | None = None,
+    file_format: str = ".joblib",
+    notes: Sequence[str] = (),
 ) -> Generator[None, None, PruningReport]:
-    """Save the pruned model in the format of `suffix`, load it, and compare it with the whole.
+    """Judge a choice on the trial's test rows, pausing often enough to be cancelled."""
+    blend = folds and folds.blends.kept
+    measures = yield from measure_steps(trial, choice.result, file_format, blend)
+    report = PruningReport(trial, pruner, choice, seed, folds, measures, tuple(notes))
+    report.comparison  # noqa: B018  worked out now, as part of the work
+    return report
 
-    It pauses after each batch of rows, so that it can be cancelled. `groups` are the test rows'.
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PruningReport(Report):
+    """The kept members beside the whole pool, its best member and random subsets.
+
+    Attributes:
+        notes: How the rows were read and split, and why the metric was chosen.
     """
-    selection, test = trial.selection, trial.test
-    objective = own_objective(test, trial.metric)
-    judge, model_file, refusal, notes = objective.metric, None, None, []
-    rescored: dict[str, Any] = {}
-    if test.source is None:
-        before = _blended(objective.blend())
-        after = _blended(objective.blend(result.members, result.weights))
-    else:
-        whole = Committee.of(test.source.members)
-        original, n_bytes = _whole_model(trial.pool, whole, suffix)
-        before = yield from _ask(whole, original, test, n_bytes)
-        kept = trial.committee(result.members, result.weights)
-        try:
-            exported = kept.to_sklearn()
-            model_file = model_bytes(exported, suffix, test.source.X)
-        except ValueError as error:
-            refusal = str(error)
-            after = yield from _ask(kept, None, test)
-        else:
-            after = yield from _ask(kept, reload_model(model_file, suffix), test, len(model_file))
-            notes = kept.notes + saving_notes(exported, suffix)
-        if not kept.is_plain_mean:  # the members' mean is then neither model's output
-            for name, committee, model in (("", kept, None), ("full_pool_", whole, original)):
-                blend = (yield from _ask(committee, model, selection)).read_by(judge)
-                rescored[f"{name}selection_score"] = judge.score(selection.target, blend)
 
-    comparison = compare_to_baselines(
-        result.members,
-        result.weights,
-        selection,
-        test,
-        random_state,
-        metric=judge,
-        groups=groups,
-        blends=(after.read_by(judge), before.read_by(judge)),
-    )
-    target, changed, class_rows = test.target, None, {}
-    if target.classes is not None:
-        changed = float(target.mean(before.codes != after.codes))
-        counts = np.bincount(target.y)
-        class_rows = {str(target.classes[k]): int(counts[k]) for k in _present(target)}
-    return PruningReport(
-        comparison=replace(comparison, **rescored),
-        before=_measure(before, target, judge, test.n_members),
-        after=_measure(after, target, judge, result.size),
-        changed=changed,
-        class_rows=class_rows,
-        model_file=model_file,
-        refusal=refusal,
-        notes=notes,
-    )
+    trial: Trial
+    pruner: Pruner
+    choice: Choice
+    seed: int | None
+    folds: Folds | None
+    measures: Measures
+    notes: tuple[str, ...]
 
+    @property
+    def title(self) -> str:
+        return f"Pruning {counted(self.comparison.pool_size, 'member')} on {self.trial.rows.name}"
 
-def _blended(blend: Blend) -> _Answers:
-    return _Answers(blend, blend.argmax(axis=1) if blend.ndim == 2 else None)
+    @property
+    def verdict(self) -> str:
+        sizing = self.choice.sizing
+        if sizing and sizing.size == self.comparison.pool_size:
+            return sizing.sentence
+        return self.comparison.verdict
 
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self._compared_by(self.measures.metric)
 
-def _whole_model(pool: Any, whole: Committee, suffix: str) -> tuple[Any, int | None]:
-    """A user's model is measured as it came, if it can be saved so. Else it is exported whole."""
-    if hasattr(pool, "predict") and not isinstance(pool, Pool):
-        with suppress(ValueError):
-            return pool, file_size(pool, suffix)
-    with suppress(ValueError):
-        exported = whole.to_sklearn()
-        return exported, file_size(exported, suffix)
-    return None, None
+    @property
+    def warnings(self) -> list[str]:
+        data, details = self.trial.rows.dataset, self.choice.result.details
+        read = [f"{data.name}: {text}" for text in data.warnings] if data else []
+        return [*read, *filter(None, [details.get("note")]), *self.measures.remarks]
 
+    def sections(self) -> list[Section]:
+        sizing, is_whole = self.choice.sizing, self.choice.result.size == self.comparison.pool_size
+        size = [*[sizing.sentence] * (not is_whole), sizing.table()] if sizing else []
+        return [
+            Section("Scores", [self.comparison.table(), self._best_member()]),
+            Section("What was kept", [self._what_was_kept(), *self._steadiness()]),
+            Section("The size", size),
+            Section("Before and after", [self.measures.table(), *self.warnings]),
+            Section("The rows", [self._rows(), *self.notes]),
+        ]
 
-def _ask(
-    committee: Committee, model: Any, table: Table, file_bytes: int | None = None
-) -> Generator[None, None, _Answers]:
-    """The model's answers. The committee gives those that it cannot, as of a hard vote's shares."""
-    assert table.source is not None
-    classes, seconds = committee.members.classes, 0.0
-    # A voting model holds every member's answer on every row at once.
-    step = max(1, _VOTES_AT_ONCE // (len(committee.members) * max(1, table.n_classes)))
-    predicted, shares = [], np.zeros((table.n_rows, table.n_classes))
-    for rows in gen_batches(table.n_rows, step):
-        X = take_rows(table.source.X, rows)
-        answers, taken = timed_predictions(committee if model is None else model, X)
-        predicted.append(answers)
-        seconds += taken
-        if table.classes is not None:
-            columns = label_codes(classes, table.classes)
-            shares[rows, columns] = getattr(model, "predict_proba", committee.outputs)(X)
-        yield
-    answers, timed = np.concatenate(predicted), None if model is None else seconds
-    if table.classes is None:
-        return _Answers(answers.astype(np.float64), None, file_bytes, timed)
-    return _Answers(shares, label_codes(answers, table.classes), file_bytes, timed)
+    def _facts(self) -> dict[str, Any]:
+        trial, (result, sizing), comparison = self.trial, self.choice, self.comparison
+        outputs, on_test = trial.selection, comparison.on_test
+        cost, full_pool_cost = self._costs() or (None, None)
+        scores = accuracies = _scores(comparison)
+        if comparison.metric.name != "accuracy":  # classes have their accuracies too
+            by_class = "accuracy" in self.measures.after.scores and self._compared_by(
+                METRICS["accuracy"]
+            )
+            accuracies = _scores(by_class) if by_class else dict.fromkeys(scores)
+        sizes = [
+            {"size": size, "accuracy": accuracy}
+            | {n: getattr(tried, n) for n in ("score", "loss", "loss_interval", "loss_bound")}
+            for size, accuracy, tried in (sizing.tries if sizing else ())
+        ]
+        return {
+            "method": method_name(type(self.pruner)),
+            "mode": mode_of(trial.pool),
+            "seed": self.seed,
+            "metric": comparison.metric.name,
+            "members": result.members,
+            "member_names": [outputs.member_names[index] for index in result.members],
+            "weights": kept_weights(outputs, result),
+            "voting": "soft" if isinstance(outputs, Predictions) else "hard",
+            "size": result.size,
+            "pool_size": comparison.pool_size,
+            "cost": cost,
+            "full_pool_cost": full_pool_cost,
+            "stop_reason": result.stop_reason,
+            "n_evaluations": result.n_evaluations,
+            "split": trial.rows.kind,
+            "folds": comparison.folds,
+            "fold_weights": self.folds and self.folds.shares[:, result.members],
+            "selected_on": comparison.selection_label,
+            "training_rows": len(trial.split.train),
+            "selection_rows": comparison.selection_rows,
+            "sizing_rows": sizing.n_rows if sizing else 0,
+            "test_rows": comparison.test_rows,
+            **{f"{name}_score": score for name, score in scores.items()},
+            **{f"{name}_accuracy": score for name, score in accuracies.items()},
+            "best_member": comparison.best_member,
+            "random_subset_test_range": comparison.random_test[1:],
+            "difference_interval": on_test.interval,
+            "within_noise": None if np.isnan(on_test.interval).any() else on_test.within_noise,
+            "before": _figures(self.measures.before),
+            "after": _figures(self.measures.after),
+            "predictions_changed": self.measures.changed,
+            "sizes": sizes,
+            "warnings": self.warnings,
+            "notes": self.notes,
+        }
 
-
-def timed_predictions(model: Any, X: Any) -> tuple[NDArray[Any], float]:
-    """The predictions, and the least of a few timings, since other work can only add to one."""
-    times: list[float] = []
-    while len(times) < _TIMINGS and sum(times) < _PATIENCE_SECONDS:
-        start = time.perf_counter()
-        predictions = model.predict(X)
-        times.append(time.perf_counter() - start)
-    return predictions, min(times)
-
-
-def _present(target: Target) -> NDArray[np.intp]:
-    return np.flatnonzero(target.class_weights)
-
-
-def _measure(answers: _Answers, target: Target, chosen: Metric, n_members: int) -> ModelFigures:
-    usual = _FOR_NUMBERS if target.classes is None else _FOR_CLASSES
-    metrics = {name: METRICS[name] for name in usual} | {chosen.name: chosen}
-    scores = {name: each.score(target, answers.read_by(each)) for name, each in metrics.items()}
-    recall = {}
-    if target.classes is not None:
-        present, weights = _present(target), target.sample_weight
-        found = recall_score(
-            target.y, answers.codes, labels=present, average=None, sample_weight=weights
+    def _compared_by(self, metric: Metric) -> Comparison:
+        trial, result, measures = self.trial, self.choice.result, self.measures
+        whole, kept = (answers.read_by(metric) for answers in measures.answers)
+        blends = Blends(kept, whole, self.folds and self.folds.blends.best)
+        found = compare_to_baselines(
+            trial, result.members, result.weights, self.seed, metric=metric, blends=blends
         )
-        recall = dict(zip(map(str, target.classes[present]), found.tolist(), strict=True))
-    return ModelFigures(n_members, answers.file_bytes, answers.seconds, scores, recall)
+        if measures.whole_selection:  # the members' mean is then neither model's output
+            whole = measures.whole_selection.read_by(metric)
+            is_own = metric.name == result.metric
+            found = replace(
+                found,
+                selection_score=result.selection_score if is_own else result.selection_accuracy,
+                full_pool_selection_score=metric.score(trial.selection.target, whole),
+            )
+        return replace(found, folds=self.folds and len(self.folds.shares))
+
+    def _costs(self) -> tuple[float, float] | None:
+        """The kept members' cost and the whole pool's, if the user spoke of costs."""
+        result, given = self.choice.result, self.trial.selection._costs
+        if given is not None:
+            return float(given[result.members].sum()), float(given.sum())
+        if "cost" not in result.details:
+            return None
+        whole = self.measures.before.file_bytes or self.trial.selection.costs.sum()
+        return result.details["cost"], float(whole)
+
+    def _best_member(self) -> str:
+        name = self.comparison.best_member
+        if self.folds:
+            return (
+                f"The best single member on all the rows is {name}. Each fold is scored with the "
+                "members, and the best member, that were chosen without it."
+            )
+        return f"The best single member on the {self.comparison.selection_label} is {name}."
+
+    def _what_was_kept(self) -> str:
+        outputs, result = self.trial.selection, self.choice.result
+        shares = np.array(kept_weights(outputs, result))
+        is_weighted, shares = len(set(shares)) > 1, shares / np.abs(shares).sum()
+        names = [
+            outputs.member_names[index] + f" ({share:.1%})" * is_weighted
+            for index, share in zip(result.members, shares, strict=True)
+        ]
+        if len(names) > _MOST_MEMBERS_NAMED:
+            names[_MOST_MEMBERS_NAMED:] = ["and more, which the JSON lists"]
+        shortlist = shortlist_size(result, outputs.n_members)
+        among = f", from a shortlist of {shortlist:,}" if shortlist < outputs.n_members else ""
+        spent = ""
+        if costs := self._costs():
+            unit = " bytes" * (outputs._costs is None)
+            spent = (
+                f" The cost is {costs[0]:,.10g}{unit}, against the whole pool's {costs[1]:,.10g}."
+            )
+        return (
+            f"{self.pruner.label} kept {result.size:,} of {outputs.n_members:,} members{among}: "
+            f"{', '.join(names)}.{stop_remark(result)}{spent}"
+        )
+
+    def steadiness(self) -> TextTable:
+        """The heaviest members' shares of the weight, on all the rows and from fold to fold."""
+        assert self.folds is not None
+        result, by_fold = self.choice.result, self.folds.shares
+        final = np.zeros(by_fold.shape[1])
+        final[result.members] = result.weights / np.abs(result.weights).sum()
+        ever = np.flatnonzero(final.astype(bool) | by_fold.any(axis=0))
+        heaviest = ever[np.lexsort((-by_fold.mean(axis=0)[ever], -final[ever]))]
+        return [("Member", "Weight", "From fold to fold", "Kept in")] + [
+            (
+                self.trial.selection.member_names[member],
+                f"{final[member]:.1%}",
+                f"{by_fold[:, member].min():.0%} to {by_fold[:, member].max():.0%}",
+                f"{np.count_nonzero(by_fold[:, member])} of {len(by_fold)}",
+            )
+            for member in heaviest[:_MOST_WEIGHTS_SHOWN]
+        ]
+
+    def _steadiness(self) -> list[TextTable]:
+        return [self.steadiness()] if self.folds else []
+
+    def _rows(self) -> str:
+        comparison, n_training = self.comparison, len(self.trial.split.train)
+        if self.folds:
+            how = {"time": ", forward in time", "groups": " of whole groups"}
+            return (
+                f"The members and their weights are fitted on all {comparison.selection_rows:,} "
+                f"rows, and judged by {comparison.folds} folds{how.get(self.trial.rows.kind, '')}."
+            )
+        jobs = [f"{n_training:,} rows train the members"] * bool(n_training)
+        same = (
+            "the same" if comparison.selects_on_training_rows else f"{comparison.selection_rows:,}"
+        )
+        jobs.append(f"{same} rows choose among them")
+        jobs += [f"{sizing.n_rows:,} settle the size" for sizing in [self.choice.sizing] if sizing]
+        return f"{', '.join(jobs)}, and {comparison.test_rows:,} test."
+
+
+def _scores(comparison: Comparison) -> dict[str, Any]:
+    return {
+        prefix + rows: score
+        for prefix, pair in comparison.scores.items()
+        for rows, score in zip(("selection", "test"), pair, strict=True)
+    }
+
+
+def _figures(model: ModelFigures) -> dict[str, Any]:
+    figures = dict(vars(model))
+    scores = figures.pop("scores")
+    return figures | {"auc" if name == "roc_auc" else name: scores[name] for name in scores}

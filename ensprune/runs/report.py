@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,9 +59,14 @@ class Report(ABC):
         """Write the page of `to_html` to `path`."""
         write_atomically(Path(path), self.to_html().encode())
 
-    def __repr__(self) -> str:
+    def to_text(self, reword: Callable[[str], str] = str) -> str:
+        """What printing it shows, with each paragraph passed through `reword`."""
         blocks = [self.verdict, *(block for part in self.sections() for block in part.blocks)]
-        return "\n\n".join(_paragraph(b) if isinstance(b, str) else _table(b) for b in blocks)
+        parts = (_paragraph(reword(b)) if isinstance(b, str) else text_table(b) for b in blocks)
+        return "\n\n".join(parts)
+
+    def __repr__(self) -> str:
+        return self.to_text()
 
     def _repr_html_(self) -> str:
         return html_frame(self.to_html(), self.title)
@@ -71,7 +76,7 @@ def _paragraph(text: str) -> str:
     return textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False)
 
 
-def _table(rows: TextTable) -> str:
+def text_table(rows: TextTable) -> str:
     cells = [[printable(cell) for cell in row] for row in rows]
     first, *others = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(

@@ -1,77 +1,238 @@
-"""Which rows train, select, choose the size and test."""
+"""Rows with all that belongs to them, and the one place where they are divided."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_consistent_length
 
-from ensprune._types import Indices
-from ensprune._words import counted
+from ensprune._checks import as_sample_weight, check_choice
+from ensprune._compat import take_rows
+from ensprune._labels import as_array
+from ensprune._types import Floats, Indices
 from ensprune.datasets.dataset import Dataset
-from ensprune.datasets.splits import Split, split_rows
-from ensprune.runs.intervals import N_BLOCKS
+from ensprune.datasets.leaks import check_leaks
+from ensprune.datasets.readers.outputs import member_outputs
+from ensprune.datasets.relations import find_relation
+from ensprune.datasets.splits import Split, is_continuous, split_fold, split_rows
+from ensprune.runs.intervals import MIN_BLOCKS, N_BLOCKS
+from ensprune.scoring.objective import Table
 
-HELD_BACK = 0.25
+SplitKind = Literal["auto", "random", "groups", "time"]
 
-_NO_ROWS = np.array([], dtype=np.intp)
+HELD_BACK = 0.25  # of the rows that could train, to select on
+NO_ROWS = np.array([], dtype=np.intp)
 
 
-class Divider(NamedTuple):
-    """Divides a table, keeping each group in one part and, without `shuffle`, the rows' order."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Rows:
+    """Make them with `Rows.of`.
 
-    data: Dataset
-    seed: int
-    shuffle: bool = True
+    Attributes:
+        X: The attributes, in any form that a model takes; or the members' outputs, as a table.
+        y: The labels or numbers.
+        weights: How much each row counts. A row of weight 0 lies in no part of a split.
+        groups: A number for each row. Rows that share one stay in one part.
+        order: Each row's rank in time. Earlier rows train, and later ones test.
+        note: What was found about the groups or the order, in one line.
+        ids: The column that the groups came from, if they came from one.
+        dataset: Where they came from, if that has a name.
+    """
 
-    def divide(self, *, trains: bool, sizes: bool, tests: bool) -> tuple[Split, Indices]:
-        """The split and the sizing rows. Test rows are the same whether or not some rows size.
+    X: Any
+    y: Any
+    weights: Floats | None = None
+    groups: Indices | None = None
+    order: Indices | None = None
+    regression: bool = False
+    pos_label: Any = None
+    note: str = ""
+    ids: pd.Series | None = None
+    dataset: Dataset | None = None
 
-        In the table's order, the parts are training, selection, sizing and test rows.
+    @classmethod
+    def of(
+        cls,
+        data: Source,
+        *,
+        sample_weight: ArrayLike | str | None = None,
+        groups: ArrayLike | str | None = None,
+        split: SplitKind = "auto",
+        shuffle: bool = True,
+        regression: bool | None = None,
+        pos_label: Any = None,
+        costs: Any = None,
+        kinds: Mapping[str, str] | None = None,
+        fitted: bool = False,
+    ) -> Rows:
+        """Gather the rows, stop at a leak, and find what relates them.
+
+        `fitted` says that a trained model will read them. `prune` explains the other arguments.
         """
-        train, held, test, sizing = _NO_ROWS, np.arange(len(self.data.y)), _NO_ROWS, _NO_ROWS
-        if tests:
-            share = 0.2 if trains else 0.5
-            train, held, test = self._split(held, share, share)
-        elif trains:
-            train, held, _ = self._split(held, HELD_BACK, 0)
-        if sizes and trains:
-            sizing, (train, held, _) = held, self._split(train, HELD_BACK, 0)
-        elif sizes:
-            _, held, sizing = self._split(held, 0.5, 0.5)
-        return Split(train, held, test), sizing
+        if isinstance(data, Rows):
+            return data if pos_label is None else data._with(pos_label=pos_label)
+        rows, aside = _unpack(data, regression), getattr(data, "aside", None)
+        roles = {"sample_weight": sample_weight, "groups": groups}
+        X, (sample_weight, groups) = _take_columns(rows.X, aside, roles)
+        X, kinds = without_ignored(X, kinds), {**(kinds or {}), **_kinds_read(data)}
+        if not rows.holds_outputs:
+            check_leaks(X, rows.y, rows.regression, kinds, fitted=fitted)
+        groups = getattr(data, "groups", None) if groups is None else groups
+        given = {"weights": as_sample_weight(sample_weight, len(rows)), "pos_label": pos_label}
+        rows = replace(rows, X=X)._with(costs, **{k: v for k, v in given.items() if v is not None})
+        found = find_relation(
+            None if rows.holds_outputs else X,
+            rows.y,
+            aside=aside,
+            groups=groups,
+            split=split if shuffle else "random",
+        )
+        if not shuffle:
+            found = found._replace(order=np.arange(len(rows)), note="")
+        return replace(
+            rows,
+            groups=found.groups,
+            order=found.order,
+            note=found.note,
+            ids=groups if isinstance(groups, pd.Series) else None,
+        )
 
-    def related(self, rows: Indices) -> NDArray[Any] | None:
-        """Which of these rows are not independent: a group's or, in time order, a stretch's."""
-        if self.data.groups is not None:
-            return self.data.groups.to_numpy()[rows]
-        return None if self.shuffle else np.arange(len(rows)) * N_BLOCKS // len(rows)
+    def _with(self, costs: Any = None, **changes: Any) -> Rows:
+        """A table of outputs keeps its own copy of the weights and the positive class."""
+        rows = replace(self, **changes)
+        if not rows.holds_outputs:
+            return rows
+        own = {"sample_weight": rows.weights, "pos_label": rows.pos_label}
+        return replace(rows, X=rows.X._with(**own | ({} if costs is None else {"costs": costs})))
 
-    def _split(self, rows: Indices, selection: float, test: float) -> list[Indices]:
-        data = self.data
-        if data.groups is not None and data.groups.iloc[rows].nunique() < 2:
-            raise ValueError(
-                f"Column {data.groups.name!r} has {counted(data.groups.nunique(), 'group')}, too "
-                "few to give each part of the split rows of its own. Use finer groups."
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def name(self) -> str:
+        return "the given rows" if self.dataset is None else self.dataset.name
+
+    @property
+    def holds_outputs(self) -> bool:
+        """Whether X is the members' predictions, so that there is no pool to ask."""
+        return isinstance(self.X, Table)
+
+    @property
+    def kind(self) -> SplitKind:
+        """How they are split."""
+        return "time" if self.order is not None else "random" if self.groups is None else "groups"
+
+    @cached_property
+    def counting(self) -> Indices:
+        """The positions of the rows that weigh anything, from the earliest if they have times."""
+        rows = np.arange(len(self)) if self.order is None else np.argsort(self.order, kind="stable")
+        return rows if self.weights is None else rows[self.weights[rows] > 0]
+
+    @property
+    def blocks(self) -> Indices | None:
+        """Which rows are one piece of evidence together: a group's, or a stretch of time's."""
+        if self.groups is not None or self.order is None:
+            return self.groups
+        earlier = np.searchsorted(np.sort(self.order), self.order)
+        if len(np.unique(earlier)) < MIN_BLOCKS:  # a few dates, each of many rows
+            earlier = np.argsort(np.argsort(self.order, kind="stable"))
+        return earlier * N_BLOCKS // len(self)
+
+    def take(self, positions: Indices) -> Rows:
+        def part(values: Any) -> Any:
+            if isinstance(values, Table):
+                return values.take(rows=positions)
+            return None if values is None else take_rows(values, positions)
+
+        names = ("X", "y", "weights", "groups", "order", "ids")
+        return replace(self, **{name: part(getattr(self, name)) for name in names})
+
+    def divide(
+        self, selection: float, test: float, seed: int | None, among: Indices | None = None
+    ) -> Split:
+        """Give these shares of the rows, or of those `among`, to select and to test."""
+        rows = self.counting if among is None else among
+        n_parts = (selection > 0) + (test > 0) + (selection + test < 1)
+        if n_parts == 1:
+            return Split(
+                *(rows if s == 1 else NO_ROWS for s in (1 - selection - test, selection, test))
             )
-        split = split_rows(
-            data.y.iloc[rows],
-            selection=selection,
-            test=test,
-            random_state=self.seed,
-            groups=None if data.groups is None else data.groups.iloc[rows],
-            shuffle=self.shuffle,
-            regression=data.regression,
+        shares = {"selection": selection, "test": test}
+        split = split_rows(**self._splitting(rows, n_parts), **shares, random_state=seed)
+        return Split(*(rows[part] for part in split))
+
+    def fold(self, fold: int, n_folds: int, selection: float, seed: int | None) -> Split:
+        """One fold tests, and that share of the others selects. In time, only earlier rows do."""
+        rows, how = self.counting, self._splitting(self.counting, n_folds + 1)
+        split = split_fold(
+            **how, fold=fold, n_folds=n_folds, selection=selection, random_state=seed
         )
-        return [rows[positions] for positions in split]
+        return Split(*(rows[part] for part in split))
+
+    def _splitting(self, rows: Indices, n_parts: int) -> dict[str, Any]:
+        groups = None if self.groups is None else self.groups[rows]
+        if groups is None and self.order is not None:
+            moments = self.order[rows]  # rows of one moment stay together, where that can be done
+            groups = moments if len(np.unique(moments)) >= 2 * n_parts else None
+        how = {"groups": groups, "shuffle": self.order is None, "regression": self.regression}
+        return {"y": np.asarray(self.y)[rows], **how}
 
 
-def check_groups_apart(data: Dataset, test: Dataset) -> None:
-    """Raise a ValueError if a file of test rows shares a group with the other rows."""
-    if data.groups is None or test.groups is None:
-        return
-    shared = test.groups[test.groups.astype(str).isin(data.groups.astype(str))].unique().tolist()
-    if shared:
+Source = Dataset | tuple[Any, ArrayLike] | Table | Rows
+
+
+def without_ignored(X: Any, kinds: Mapping[str, str] | None) -> Any:
+    """X without the columns that `kinds` says to ignore."""
+    ignored = [name for name, kind in (kinds or {}).items() if kind == "ignore"]
+    is_cut = ignored and isinstance(X, pd.DataFrame)
+    return X.drop(columns=ignored, errors="ignore") if is_cut else X
+
+
+def _kinds_read(data: Source) -> Mapping[str, str]:
+    return data.options.get("kinds", {}) if isinstance(data, Dataset) else {}
+
+
+def _unpack(data: Source, regression: bool | None) -> Rows:
+    if isinstance(data, Dataset):
+        if data.y is None:
+            raise ValueError(f"{data.name} has no truth, so nothing can be judged on it.")
+        X = data.X if data.holds == "attributes" else member_outputs(data)
+        weights = as_sample_weight(data.sample_weight, len(data.y))
+        how = {"regression": bool(data.regression or regression), "pos_label": data.pos_label}
+        return Rows(X, data.y, weights, **how, dataset=data)
+    if isinstance(data, Table):
+        truth, classes = data.target.y, data.classes
+        y = truth if classes is None else classes[truth]
+        how = {"regression": classes is None, "pos_label": data.pos_label}
+        return Rows(data, y, data.sample_weight, **how)
+    if not (isinstance(data, tuple | list) and len(data) == 2):
         raise ValueError(
-            f"{len(shared):,} of the groups in column {data.groups.name!r}, such as {shared[0]!r}, "
-            f"are in both {data.name} and {test.name}. Keep each group in one file."
+            f"The rows must be a Dataset, a pair (X, y), Votes or Predictions, not "
+            f"{type(data).__name__}. Read a file with ensprune.datasets.read_table."
         )
+    X, y = data
+    X = X if hasattr(X, "__len__") or hasattr(X, "shape") else np.asarray(X)
+    y = y if isinstance(y, pd.Series) else as_array(y)
+    check_consistent_length(X, y)
+    return Rows(X, y, regression=is_continuous(y) if regression is None else regression)
+
+
+def _take_columns(
+    X: Any, aside: pd.DataFrame | None, roles: dict[str, Any]
+) -> tuple[Any, Collection[NDArray[Any] | None]]:
+    """Each role's values, which may be given as a column's name; and X without such columns."""
+    values = dict(roles)
+    for role, name in roles.items():
+        if not isinstance(name, str):
+            continue
+        frames = [frame for frame in (X, aside) if isinstance(frame, pd.DataFrame)]
+        check_choice(f"column for `{role}`", name, [column for frame in frames for column in frame])
+        values[role] = next(frame[name] for frame in frames if name in frame)
+        X = X.drop(columns=name, errors="ignore") if isinstance(X, pd.DataFrame) else X
+    return X, values.values()

@@ -1,17 +1,23 @@
-"""Finding the fewest members that lose no more than is allowed."""
+"""Finding the fewest members that can be shown to lose no more than is allowed."""
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from numpy.typing import ArrayLike
+import numpy as np
 
-from ensprune.pruners.base import PruneResult
-from ensprune.runs.intervals import Difference, paired_difference
+from ensprune._types import Indices
+from ensprune.pruners.result import PruneResult
+from ensprune.runs.intervals import Difference, loss_words, paired_difference
+from ensprune.runs.report import TextTable
 from ensprune.scoring.objective import Objective
 
+Search = Generator[None, None, PruneResult]  # it pauses, so that it can be cancelled
 
-@dataclass(frozen=True)
-class SizeTry:
+
+class SizeTry(NamedTuple):
     """One size on the sizing rows, against the whole pool. For numbers, `accuracy` is NaN."""
 
     size: int
@@ -19,14 +25,67 @@ class SizeTry:
     difference: Difference
 
 
+@dataclass(frozen=True)
+class Sizing:
+    """The sizes that were tried, on rows that neither chose members nor test.
+
+    Attributes:
+        tries: From the smallest. The last is the whole pool.
+        size: The one that was kept.
+        n_rows: How many rows judged them.
+        n_given: Of how many rows in all.
+    """
+
+    max_loss: float
+    tries: list[SizeTry]
+    size: int
+    n_rows: int
+    n_given: int
+
+    @property
+    def sentence(self) -> str:
+        whole = self.tries[-1]
+        limit = loss_words(whole.difference.metric, self.max_loss)
+        if self.size < whole.size:
+            return (
+                f"That is the smallest size tried that loses at most {limit}, with 90% confidence, "
+                f"on {self.n_rows:,} sizing rows, which neither choose members nor test."
+            )
+        smaller = [tried.difference for tried in self.tries if 2 * tried.size <= whole.size + 1]
+        why = more_rows_sentence(smaller, self.max_loss, self.n_given)
+        return f"The whole pool is kept, as no smaller size surely loses at most {limit}. {why}"
+
+    def table(self) -> TextTable:
+        metric = self.tries[0].difference.metric
+        rows: TextTable = [("Members", metric.heading, f"Loss, {metric.unit}", "90% bound", "")]
+        for size, _, difference in self.tries:
+            bound = f"{difference.loss_bound:.2f}".replace("inf", "unknown")
+            scores = metric.format(difference.score), f"{difference.loss:.2f}", bound
+            rows.append((f"{size:,}", *scores, "kept" * (size == self.size)))
+        return rows
+
+
+def more_rows_sentence(tried: Iterable[Difference], max_loss: float, n_given: int) -> str:
+    """How many rows in all would show that one of these models stays within `max_loss`."""
+    tried = list(tried)
+    if any(np.isinf(difference.loss_bound) for difference in tried):
+        return "There are too few rows or groups for any bound."
+    needed = min((d.rows_to_show(max_loss, n_given) for d in tried), default=np.inf)
+    if np.isinf(needed):
+        return "Allow a larger loss."
+    about = round(needed, 2 - len(f"{needed:.0f}"))
+    return f"The {n_given:,} rows are too few to show it, and about {about:,.0f} would do."
+
+
 def smallest_within(
     max_loss: float,
-    prune_to: Callable[[int], PruneResult],
+    prune_to: Callable[[int], Search],
     everyone: PruneResult,
     sizing: Objective,
-    groups: ArrayLike | None = None,
-) -> tuple[PruneResult, list[SizeTry]]:
-    """Climb a ladder of sizes until one is good enough on `sizing`, then halve the last gap.
+    blocks: Indices | None,
+    n_given: int,
+) -> Generator[None, None, tuple[PruneResult, Sizing]]:
+    """Climb a ladder of sizes until one is surely good enough on `sizing`, then halve the last gap.
 
     `prune_to` keeps at most the size that it is given. If none will do, `everyone` is the result.
     """
@@ -34,33 +93,25 @@ def smallest_within(
     score, accuracy = sizing.score_and_accuracy(None, None)
     no_loss = Difference(sizing.metric, score, score, (0.0, 0.0))
     tries = {everyone.size: SizeTry(everyone.size, accuracy, no_loss)}
-
-    def attempt(size: int) -> PruneResult | None:
-        result = prune_to(size)
-        blend = sizing.blend(result.members, result.weights)
-        difference = paired_difference(sizing.metric, sizing.target, blend, whole, groups)
-        _, accuracy = sizing.score_and_accuracy(result.members, result.weights)
-        tries[result.size] = SizeTry(result.size, accuracy, difference)
-        return result if difference.loss <= max_loss else None
-
-    too_few, best = 0, everyone
-    for size in _ladder(everyone.size):
-        if enough := attempt(size):
-            best = enough
-            break
-        too_few = size
+    too_few, best, ladder = 0, everyone, _ladder()
     while best.size - too_few > 1:
-        size = (too_few + best.size) // 2
-        if enough := attempt(size):
-            best = enough
-        else:
-            too_few = size
-    return best, [tries[size] for size in sorted(tries)]
+        size = next(ladder) if best is everyone else best.size
+        size = size if size < best.size else (too_few + best.size) // 2
+        result = yield from prune_to(size)
+        blend = sizing.blend(result.members, result.weights)
+        difference = paired_difference(sizing.metric, sizing.target, blend, whole, blocks)
+        _, accuracy = sizing.score_and_accuracy(result.members, result.weights)
+        passes = difference.loss_bound <= max_loss
+        if passes or result.size != best.size:
+            tries[result.size] = SizeTry(result.size, accuracy, difference)
+        too_few, best = (too_few, result) if passes else (size, best)
+    in_order = [tries[size] for size in sorted(tries)]
+    return best, Sizing(max_loss, in_order, best.size, sizing.outputs.n_rows, n_given)
 
 
-def _ladder(limit: int) -> Iterator[int]:
+def _ladder() -> Iterator[int]:
     """1, 2, 3, 5, 8, 12, 18, ...: each half as large again."""
     size = 1
-    while size < limit:
+    while True:
         yield size
         size += (size + 1) // 2

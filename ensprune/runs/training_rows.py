@@ -22,18 +22,9 @@ _SURE, _LIKELY = 4, 2.5  # standard errors
 _MOST_BY_CHANCE = 2 / 3  # near the most that such leaves score on unseen rows of real data
 
 
-def training_rows_warning(outputs: Table) -> str | None:
-    """A warning if the members behave as they do on their own training rows.
-
-    It goes by signs of memory, so a model that cannot memorise may give none.
-    """
-    sign = next(filter(None, _signs(outputs)), None) if outputs.source else None
-    if sign is None:
-        return None
-    return (
-        f"These rows look like the model's own training rows: {sign}. If they are, every score "
-        "is flattered and members are chosen badly. Give rows that the model has not seen."
-    )
+def sign_of_training(outputs: Table) -> str | None:
+    """How the members behave as they do on their own training rows, if they do."""
+    return next(filter(None, _signs(outputs)), None) if outputs.source else None
 
 
 def _signs(outputs: Table) -> Iterator[str | None]:

@@ -1,29 +1,36 @@
-"""The one path from data to votes, for the dashboard, the command and the studies."""
+"""From rows to the members' outputs: divide the rows, train the pool and ask it."""
 
 from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn import config_context
 
+from ensprune._checks import as_seed
 from ensprune._generators import completed
-from ensprune._types import Indices
+from ensprune._labels import label_codes
+from ensprune._types import Indices, Seed
 from ensprune.datasets.dataset import Dataset
-from ensprune.datasets.readers.outputs import member_outputs
-from ensprune.datasets.splits import Split, split_rows
+from ensprune.datasets.splits import Split
 from ensprune.ensembles.adapters import is_list, unfreeze
 from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.members import Members, Voting
 from ensprune.pools.pool import Pool, make_pool
-from ensprune.scoring.metrics import as_metric
-from ensprune.scoring.predictions import Predictions
+from ensprune.pruners.result import PruneResult
+from ensprune.runs.rows import Rows, Source
+from ensprune.runs.training import is_frozen, train_steps
+from ensprune.scoring.asking import ask_members
+from ensprune.scoring.metrics import METRICS, as_metric
+from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.target import Target
-from ensprune.scoring.votes import Votes
+
+MAX_VOTES = 500_000_000  # rows times members
+MAX_SHARES = 100_000_000  # rows times classes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,20 +38,27 @@ class Trial:
     """A pool's outputs on the rows that choose its members, and on those that judge the choice.
 
     Attributes:
-        dataset: The whole table.
-        split: Which of its rows do which job.
+        rows: All the rows.
+        split: Which of them do which job.
         pool: The fitted pool; None for a table of predictions.
-        selection: The members' `Votes`, or their `Predictions` if there are no votes to count.
-        test: The same on the test rows.
-        metric: What the members are to be judged by; None is the accuracy of their plurality.
+        selection: The members' `Votes`, or their `Predictions` if they are averaged.
+        test: The same on the test rows; None if there are none.
+        metric: What the members are to be judged by; None is accuracy, or for numbers RMSE.
+        blocks: Which test rows are one piece of evidence together, if any are.
     """
 
-    dataset: Dataset
+    rows: Rows
     split: Split
     pool: Any
     selection: Any
     test: Any
     metric: Any = None
+    blocks: Indices | None = None
+
+    @property
+    def dataset(self) -> Dataset:
+        assert self.rows.dataset is not None
+        return self.rows.dataset
 
     @property
     def selects_on_training_rows(self) -> bool:
@@ -68,15 +82,45 @@ class Trial:
 
     def judged_by(self, metric: Any, pos_label: Any = None) -> Trial:
         """The trial that the same pool would give under another metric, without training it."""
-        ask = partial(dataset_votes, self.dataset, self.pool, metric=metric, pos_label=pos_label)
-        selection = ask(self.split.selection, training_rows=self.selects_on_training_rows)
-        return replace(self, selection=selection, test=ask(self.split.test), metric=metric)
+        return ask_trial(Rows.of(self.rows, pos_label=pos_label), self.split, self.pool, metric)
+
+    def tested_on(self, rows: Rows) -> Trial:
+        """The same pool and selection rows, with these rows to test."""
+        source = self.selection.source
+        test = ask(source and source.members, rows, costs=self.selection._costs)
+        return replace(self, test=test, blocks=rows.blocks)
 
     def committee(
         self, members: ArrayLike | None = None, weights: ArrayLike | None = None
     ) -> Committee:
-        """These members of the fitted pool, as the model to save."""
-        return committee_of(self.selection, members, weights)
+        """These members of the fitted pool as the model to save, with any calibration refitted."""
+        table = self.selection
+        committee = Committee.of(table.source.members, members, weights)
+        if table.classes is None:
+            return committee
+        y = table.classes[table.truth]
+        with config_context(enable_metadata_routing=False):
+            return committee.calibrated(table.source.X, y, table.sample_weight)
+
+    def scored(self, result: PruneResult) -> PruneResult:
+        """The result in the trial's metric, as the model that is saved scores."""
+        table, objective = self.selection, Objective.of(self.selection, self.metric)
+        committee = table.source and self.committee(result.members, result.weights)
+        if not committee or committee.is_plain_mean:
+            return result.rescored(objective)
+        blend, accuracy = committee.outputs(table.source.X), np.nan
+        if table.classes is not None:
+            shares, blend = blend, np.zeros((table.n_rows, table.n_classes))
+            blend[:, label_codes(committee.members.classes, table.classes)] = shares
+            accuracy = METRICS["accuracy"].score(table.target, blend)
+        refitted = {"calibration": committee.notes[0]} if committee.notes else {}
+        return replace(
+            result,
+            selection_accuracy=accuracy,
+            metric=objective.metric.name,
+            _score=objective.metric.score(table.target, blend),
+            details=result.details | refitted,
+        )
 
 
 def make_trial(*args: Any, **kwargs: Any) -> Trial:
@@ -85,72 +129,62 @@ def make_trial(*args: Any, **kwargs: Any) -> Trial:
 
 
 def trial_steps(
-    dataset: Dataset,
-    kind: str = "elm",
+    data: Source,
+    pool: Any = "elm",
     size: int = 200,
-    random_state: int | None = None,
+    random_state: Seed = None,
     *,
     split: Split | None = None,
     holdout: bool = True,
     metric: Any = None,
     pos_label: Any = None,
-    shuffle: bool = True,
-    **pool_options: Any,
+    voting: Voting | None = None,
+    costs: Any = None,
+    **dials: Any,
 ) -> Generator[float, None, Trial]:
-    """Train a pool on 60% of the rows, and collect its outputs on 20% to select and 20% to test.
+    """Train a pool on 60% of the rows, and ask it about 20% to select and 20% to test.
+
+    With nothing to train, half of the rows select and half test.
 
     Args:
-        dataset: The table. Its weights, its groups and whether it is a regression are honoured.
-        kind: As in `make_pool`.
-        size: As in `make_pool`.
+        data: The rows. If they hold the members' outputs, there is no pool.
+        pool: A kind for `make_pool`, an unfitted ensemble, or a `FrozenEstimator`.
+        size: For `make_pool`.
         random_state: Seeds the split and the pool.
         split: Another division of the rows.
         holdout: False is for a pruner that needs none: the pool trains on the selection rows too,
             and all its training rows select. The test rows stay the same.
-        metric: Under a metric of probabilities, the members are averaged.
+        metric, voting, costs: As for `ask`.
         pos_label: The positive class.
-        shuffle: False keeps the rows in order.
-        pool_options: The dials, and the other keywords of `make_pool`.
+        dials: The other keywords of `make_pool`.
 
     Yields:
         The share of the members that are trained.
-
-    Returns:
-        The trial.
     """
-    pool = make_pool(kind, size, random_state, **{"regression": dataset.regression} | pool_options)
-    if split is None:
-        split = split_dataset(dataset, random_state=random_state, shuffle=shuffle)
-    split = split if holdout else without_holdout(split)
-    yield from pool.fit_steps(*dataset_rows(dataset, split.train))
-    judged = {"metric": metric, "pos_label": pos_label}
-    selection = dataset_votes(dataset, pool, split.selection, training_rows=not holdout, **judged)
-    test = dataset_votes(dataset, pool, split.test, **judged)
-    return Trial(dataset, split, pool, selection, test, metric)
+    rows, seed = Rows.of(data, pos_label=pos_label), as_seed(random_state)
+    if rows.holds_outputs:
+        pool = None
+    elif isinstance(pool, str):
+        pool = make_pool(pool, size, seed, regression=rows.regression, **dials)
+    trains = pool is not None and not is_frozen(pool)
+    split = split or rows.divide(*[0.2 if trains else 0.5] * 2, seed)
+    if trains:
+        check_metric(metric, rows)
+        split = split if holdout else without_holdout(split)
+        pool = yield from train_steps(pool, rows.take(split.train), seed)
+    return ask_trial(rows, split, pool, metric, voting=voting, costs=costs)
 
 
-def predictions_trial(
-    table: Dataset,
-    random_state: int | None = None,
-    *,
-    split: Split | None = None,
-    metric: Any = None,
-    pos_label: Any = None,
-    shuffle: bool = True,
-) -> Trial:
-    """A trial from a table whose columns are the members' predictions: half select, half test."""
-    if split is None:
-        halves = {"selection": 0.5, "test": 0.5}
-        split = split_dataset(table, **halves, random_state=random_state, shuffle=shuffle)
-    selection, test = (dataset_votes(table, None, rows, pos_label=pos_label) for rows in split[1:])
-    return Trial(table, split, None, selection, test, metric)
+def predictions_trial(table: Dataset, seed: int, **options: Any) -> Trial:
+    return make_trial(table, random_state=seed, **options)
 
 
-def check_metric(metric: Any, y: Any, pos_label: Any, *, regression: bool) -> None:
-    """Raise a ValueError, before any training, if the metric or the positive class cannot serve."""
-    target = Target.of(y, classes=None if regression else np.unique(y), pos_label=pos_label)
-    if metric is not None:
-        as_metric(metric).check(target)
+def ask_trial(rows: Rows, split: Split, pool: Any, metric: Any = None, **asking: Any) -> Trial:
+    """The trial of a pool that is fitted already."""
+    is_seen = np.array_equal(split.train, split.selection)
+    selection = ask(pool, rows.take(split.selection), metric, training_rows=is_seen, **asking)
+    trial = Trial(rows, split, pool, selection, None, metric)
+    return trial.tested_on(rows.take(split.test)) if len(split.test) else trial
 
 
 def without_holdout(split: Split) -> Split:
@@ -159,75 +193,40 @@ def without_holdout(split: Split) -> Split:
     return Split(rows, rows, split.test)
 
 
-def split_dataset(dataset: Dataset, **options: Any) -> Split:
-    """`split_rows`, with the dataset's own groups and kind of target."""
-    return split_rows(dataset.y, groups=dataset.groups, regression=dataset.regression, **options)
-
-
-def dataset_rows(dataset: Dataset, rows: Indices) -> tuple[pd.DataFrame, pd.Series, Any]:
-    """The attributes, the truth and the weights, or None, of some rows."""
-    weights = None if dataset.sample_weight is None else np.asarray(dataset.sample_weight)[rows]
-    return dataset.X.iloc[rows], dataset.y.iloc[rows], weights
-
-
-def for_model(dataset: Dataset, model: Any) -> Dataset:
-    """The dataset with just the columns that the model knows by name, in the model's order."""
-    names = list(getattr(Members.of(model).reader, "feature_names_in_", dataset.X.columns))
-    if missing := [name for name in names if name not in dataset.X.columns]:
-        raise ValueError(f"{dataset.name} has no column {missing[0]!r}, which the model needs.")
-    return replace(dataset, X=dataset.X[names])
-
-
-def model_input(model: Any, X: pd.DataFrame) -> Any:
-    """X as the model was fitted: a frame if it knows column names, else an array or texts."""
-    members = Members.of(model)
-    if members.preprocessing and hasattr(members.preprocessing[0][1], "build_analyzer"):
-        return X.iloc[:, 0]
-    reader = members.reader
-    fitted_on_array = hasattr(reader, "n_features_in_") and not hasattr(reader, "feature_names_in_")
-    return X.to_numpy() if fitted_on_array else X
-
-
-def dataset_votes(
-    dataset: Dataset,
+def ask(
     pool: Any,
-    rows: Indices,
+    rows: Rows,
+    metric: Any = None,
     *,
-    pos_label: Any = None,
+    voting: Voting | None = None,
+    training_rows: bool = False,
     costs: Any = None,
-    **options: Any,
-) -> Any:
-    """`pool_outputs` on some rows of a dataset. With no pool, its columns are the outputs."""
-    given = {"pos_label": dataset.pos_label if pos_label is None else pos_label, "costs": costs}
-    if pool is None:
-        return member_outputs(dataset, rows, **given)
-    X, y, weights = dataset_rows(dataset, rows)
-    return pool_outputs(pool, model_input(pool, X), y, sample_weight=weights, **given, **options)
-
-
-def pool_outputs(
-    fitted: Any, X: Any, y: Any, *, metric: Any = None, voting: Voting | None = None, **options: Any
-) -> Votes | Predictions:
-    """Ask a fitted pool's members, and settle the rule by which a search and its model join them.
+) -> Table:
+    """The members' outputs, in the table that matches how they decide.
 
     Args:
-        fitted: Any model that has members.
-        X: The rows to ask about.
-        y: Their truth.
-        metric: What the members will be judged by.
-        voting: Replaces the model's rule and weights. None keeps them, but averages a list, or a
-            pool of this package, under a metric of probabilities.
-        options: The keywords of `Votes.from_pool`.
-
-    Returns:
-        The votes, or for regression the predictions. Their source's members carry the rule.
+        pool: Any fitted model that has members; None if the rows hold the outputs.
+        rows: What to ask about.
+        metric: A list of models, or a pool of this package, has no rule of its own. Its members
+            vote, unless this metric reads probabilities.
+        voting: Replaces the model's rule and its weights.
+        training_rows: The rows are the pool's own training rows, in their order.
+        costs: One for each member.
     """
-    members, model = Members.of(fitted), unfreeze(fitted)
-    if members.regression:
-        return Predictions.from_pool(members, X, y, **options)
+    if pool is None:
+        return rows.X
+    members, model = Members.of(pool), unfreeze(pool)
     if voting is None and averages(metric) and (is_list(model) or isinstance(model, Pool)):
         voting = "soft"
-    return Votes.from_pool(members.with_voting(voting) if voting else members, X, y, **options)
+    return ask_members(
+        members.with_voting(voting) if voting else members,
+        model_input(members, rows.X),
+        rows.y,
+        training_rows=training_rows,
+        pos_label=rows.pos_label,
+        sample_weight=rows.weights,
+        costs=costs,
+    )
 
 
 def averages(metric: Any) -> bool:
@@ -235,16 +234,40 @@ def averages(metric: Any) -> bool:
     return metric is not None and as_metric(metric).needs == "probabilities"
 
 
-def committee_of(
-    outputs: Votes | Predictions,
-    members: ArrayLike | None,
-    weights: ArrayLike | None,
-    voting: Voting | None = None,
-) -> Committee:
-    """Some of the fitted members behind these outputs, with any calibration refitted on them."""
-    assert outputs.source is not None
-    committee = Committee.of(outputs.source.members, members, weights, voting)
-    if outputs.classes is None:
-        return committee
-    y = outputs.classes[outputs.truth]
-    return committee.calibrated(outputs.source.X, y, outputs.sample_weight)
+def model_input(model: Any, X: Any) -> Any:
+    """A frame as the model was fitted: the columns that it knows by name, an array, or texts."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    members = Members.of(model)
+    if members.preprocessing and hasattr(members.preprocessing[0][1], "build_analyzer"):
+        return X.iloc[:, 0]
+    names = getattr(members.reader, "feature_names_in_", None)
+    if names is None or names[0] == "Column_0":  # as LightGBM calls an array's first
+        is_named = all(isinstance(name, str) for name in X)
+        return X.to_numpy() if is_named and hasattr(members.reader, "n_features_in_") else X
+    spelt = {str(name).replace(" ", "_"): name for name in X} | {name: name for name in X}
+    if missing := [name for name in names if name not in spelt]:  # LightGBM writes _ for a space
+        raise ValueError(f"The rows have no column {missing[0]!r}, which the model needs.")
+    return X[[spelt[name] for name in names]]
+
+
+def check_metric(metric: Any, rows: Rows) -> None:
+    """Raise a ValueError, before any training, if the metric or the positive class cannot serve."""
+    classes = None if rows.regression else np.unique(rows.y)
+    target = Target.of(rows.y, classes=classes, pos_label=rows.pos_label)
+    if metric is not None:
+        as_metric(metric).check(target)
+
+
+def check_limits(rows: Rows, n_members: int, n_rows: int) -> None:
+    """Raise a ValueError, before any work, if so many rows would not fit in memory."""
+    n_classes = 0 if rows.regression else len(pd.unique(rows.y))
+    for count, noun, limit in (
+        (n_members, "members", MAX_VOTES),
+        (n_classes, "classes", MAX_SHARES),
+    ):
+        if count * n_rows > limit:
+            raise ValueError(
+                f"{count:,} {noun} times {n_rows:,} rows is more than the limit of "
+                f"{limit:,}. Use at most {limit // count:,} rows."
+            )

@@ -13,7 +13,7 @@ from ensprune._compat import take_rows
 from ensprune._threads import one_thread
 from ensprune._words import counted, in_bytes
 from ensprune.runs.intervals import Difference, paired_difference
-from ensprune.runs.pruning_report import timed_predictions
+from ensprune.runs.measures import timed_predictions
 from ensprune.scoring.target import Target
 from ensprune.shrinking.frontier import Frontier, Point
 from ensprune.shrinking.search import outputs_of
@@ -70,7 +70,7 @@ class ShrinkReport:
         return (
             f"At {in_bytes(self.small.n_bytes)},{saving} the test "
             f"{metric.title} is {metric.format(self.test.score)} against the forest's "
-            f"{metric.format(self.test.baseline)}. The difference, {self.test.words}."
+            f"{metric.format(self.test.baseline)}. {self.test.sentence}"
         )
 
     def before_and_after(self) -> pd.DataFrame:

@@ -20,8 +20,9 @@ from ensprune.datasets.splits import split_rows
 from ensprune.ensembles.adapters import BoostedModelError, NoMembersError
 from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.members import FORESTS, Members
-from ensprune.runs.training_rows import training_rows_warning
-from ensprune.runs.trial import pool_outputs
+from ensprune.runs.rows import Rows
+from ensprune.runs.trial import ask
+from ensprune.runs.unseen import check_unseen
 from ensprune.scoring.metrics import METRICS, Metric, as_metric
 from ensprune.scoring.target import Target
 from ensprune.shrinking.boosters import Candidate, Writer
@@ -91,7 +92,7 @@ def frontier_steps(
     if max_bytes and "trim" in names and max_bytes < writer.least < whole.n_bytes:
         raise too_small(max_bytes, writer.least, strategy)  # before the work, as this is known
     truth = target.y if members.regression else members.classes[target.y]
-    notes += filter(None, [training_rows_warning(pool_outputs(members, X, truth))])
+    check_unseen(ask(members, Rows(X, truth)))
 
     ladder = {whole.n_bytes // ratio for ratio in RATIOS} | {max_bytes or 0}
     budgets = sorted(size for size in ladder if writer.least <= size < whole.n_bytes)

@@ -15,7 +15,7 @@ from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.leaks import shared_rows_warning
 from ensprune.ensembles.committee import Committee
 from ensprune.pools.pool import Pool, make_pool
-from ensprune.runs.rows import Divider
+from ensprune.runs.rows import Rows as AllRows
 from ensprune.runs.trial import Trial, check_metric, model_input
 from ensprune.scoring.target import Target
 from ensprune.shrinking.frontier import Frontier
@@ -55,16 +55,16 @@ class ShrinkingTask:
     def run(self, progress: Callable[[str, float], Any]) -> ShrinkingRun:
         """Do the work, telling `progress` what is being done and the share of it that is done."""
         data, forest = self.data, self.forest
-        divider = Divider(data, self.seed)
-        split, _ = divider.divide(trains=forest is None, sizes=False, tests=not self.test)
+        rows = AllRows.of(data, pos_label=self.options.get("pos_label"))
+        shares = ((0.2, 0.2), (0.25, 0)) if forest is None else ((0.5, 0.5), (1, 0))
+        split = rows.divide(*shares[bool(self.test)], self.seed)
         test, test_rows = (self.test, _all(self.test)) if self.test else (data, split.test)
         tables = filter(None, (data, self.train, self.test))
         warnings = [f"{table.name}: {text}" for table in tables for text in table.warnings]
         warnings += shared_rows_warning(data, np.setdiff1d(_all(data), split.test), test, test_rows)
         train = None
         if forest is None:
-            metric, pos_label = map(self.options.get, ("metric", "pos_label"))
-            check_metric(metric, data.y, pos_label, regression=data.regression)
+            check_metric(self.options.get("metric"), rows)
             pool = make_pool("forest", self.n_trees, self.seed, regression=data.regression)
             train = rows_of(data, split.train)
             for share in pool.fit_steps(*train):

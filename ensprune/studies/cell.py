@@ -17,12 +17,12 @@ from ensprune.diversity.orderings import random_orders
 from ensprune.pools.preprocessing import make_preprocessing
 from ensprune.pruners.base import MetricPruner
 from ensprune.runs.comparison import N_RANDOM_SUBSETS
+from ensprune.runs.rows import Rows
 from ensprune.runs.trial import (
     Trial,
+    ask_trial,
     averages,
-    dataset_votes,
     make_trial,
-    predictions_trial,
     without_holdout,
 )
 from ensprune.scoring.objective import Objective, Table
@@ -134,7 +134,7 @@ def _train(cell: Cell, holdout: bool) -> Trial:
         strata(dataset), fold, cell.folds, selection=selection, random_state=cell.split_seed
     )
     if is_stored:
-        return predictions_trial(dataset, split=split)
+        return make_trial(dataset, split=split)
     # One rule joins the members for all the metrics: the mean, if any reads probabilities.
     metric = next(filter(averages, (code.load() for code in cell.metrics.values())), None)
     if cell.trainer is not None:
@@ -153,16 +153,14 @@ def _own_trial(cell: Cell, trainer: Code, split: Split, holdout: bool, metric: A
     encode = make_preprocessing(X, standardize=recipe.standardize).fit(X).transform
     pool = trainer.load()(encode(X), y, size=size, random_state=cell.seed, **recipe.parameters)
     encoded = replace(dataset, X=pd.DataFrame(encode(dataset.X)))
-    selection, test = (
-        dataset_votes(encoded, pool, rows, metric=metric, training_rows=is_seen)
-        for rows, is_seen in ((split.selection, not holdout), (split.test, False))
-    )
+    trial = ask_trial(Rows.of(encoded, split="random"), split, pool, metric)
+    test = trial.test
     if test.n_members != size:
         raise ValueError(
             f"The pool's function returned {test.n_members} members for size={size}. Let it follow "
             f"`size`, or write size = {test.n_members} in the pool's line."
         )
-    return Trial(encoded, split, None, selection, test)
+    return replace(trial, pool=None)
 
 
 def run_cell(cell: Cell) -> Iterator[RunResult]:

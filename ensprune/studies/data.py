@@ -15,6 +15,7 @@ import pandas as pd
 from ensprune.datasets import Dataset, DatasetUnavailable, load_dataset, read_table
 from ensprune.datasets.readers.outputs import read_outputs
 from ensprune.datasets.splits import split_rows
+from ensprune.runs.rows import Rows
 from ensprune.runs.trial import check_metric
 from ensprune.scoring.metrics import Metric
 from ensprune.studies.config import DatasetEntry, Study
@@ -42,7 +43,7 @@ def load_datasets(study: Study, folder: Path, metrics: Sequence[Metric]) -> dict
             raise ValueError(f"{name} has only {len(dataset.y)} rows. Ask for fewer folds.")
         with naming(name):
             for metric in [None, *metrics]:  # a positive class is checked even with no metric
-                check_metric(metric, dataset.y, dataset.pos_label, regression=dataset.regression)
+                check_metric(metric, Rows.of(dataset, split="random"))
         for note in dataset.notes if dataset.columns else ():  # how a user's file was read
             warnings.warn(f"{name}: {note}", stacklevel=2)
     return loaded

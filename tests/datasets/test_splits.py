@@ -64,7 +64,7 @@ def test_folds_test_each_row_once():
         (lambda: split_rows(["a", "b", "a"]), "3 rows are too few"),
         (lambda: split_rows(np.zeros((9, 2))), "one label per row"),
         (lambda: split_fold(ECOLI, 5, 5, random_state=0), "from 0 to 4"),
-        (lambda: split_fold(ECOLI, 0, 1, random_state=0), "n_folds"),
+        (lambda: split_fold(ECOLI, 0, 1, random_state=0), "2 to"),
     ],
 )
 def test_impossible_splits_are_refused(call, message):

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from ensprune.runs.tables import MOST_CLASSES_SHOWN, report_remarks, report_rows
 from sklearn import metrics
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -12,7 +13,6 @@ from ensprune.datasets import Dataset
 from ensprune.runs import pruning_report
 from ensprune.runs.comparison import compare_to_baselines
 from ensprune.runs.pruning_report import make_report
-from ensprune.runs.tables import MOST_CLASSES_SHOWN, report_remarks, report_rows
 from ensprune.runs.trial import Trial, dataset_votes
 from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, fitted, forest, prune
 from tests.helpers import random_votes

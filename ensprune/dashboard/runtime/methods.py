@@ -14,8 +14,7 @@ from ensprune.pruners import Pruner, PruneResult, get_pruner, list_pruners, reco
 from ensprune.pruners.base import with_metric
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.settings import parse_value
-from ensprune.runs.pruning import mode_of
-from ensprune.runs.tables import shortlist_size
+from ensprune.runs.kept import shortlist_size
 from ensprune.runs.trial import Trial
 from ensprune.scoring.objective import Objective
 
@@ -83,9 +82,11 @@ def method_labels() -> dict[str, str]:
 
 def best_method(trial: Trial) -> str:
     """The method that a page opens with: the paper's, or the one recommended for the metric."""
+    if trial.pool is None:
+        return recommended_pruner("predictions", metric=trial.metric or "accuracy", sized=False)
     if trial.metric is None:
         return "sbafdep"
-    return recommended_pruner(mode_of(trial.pool), metric=trial.metric, sized=False)
+    return recommended_pruner("frozen", metric=trial.metric, sized=False)
 
 
 def exact_scope(trial: Trial) -> int:

@@ -17,7 +17,7 @@ from ensprune.datasets.readers.members.columns import understand_outputs
 from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.tables import understand_table
 from ensprune.datasets.readers.values import label_key
-from ensprune.runs.trial import split_dataset
+from ensprune.runs.rows import Rows
 
 _HEADER = ("header", "header_row")
 _COLUMNS = ("target", "groups", "id_column")  # the choices that name a column
@@ -93,7 +93,7 @@ class OwnFile:
             if self.dataset.X.shape[1] == 0:
                 raise ValueError("Every column is left out. Choose at least one to use, below.")
             share = 0.5 if self.is_predictions else 0.2
-            split_dataset(self.dataset, selection=share, test=share)  # are there enough rows?
+            Rows.of(self.dataset).divide(share, share, 0)  # are there enough rows?
         except ValueError as problem:
             self.problem = str(problem)
         else:

@@ -18,7 +18,7 @@ from ensprune.dashboard.runtime.jobs import finish, finish_each
 from ensprune.dashboard.runtime.store import Store
 from ensprune.datasets import Dataset, load_dataset
 from ensprune.pruners.base import Pruner, PruneResult
-from ensprune.runs.trial import Trial, predictions_trial, trial_steps
+from ensprune.runs.trial import Trial, make_trial, trial_steps
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -54,7 +54,8 @@ def private_trial(dataset: Dataset, kind: str, size: int, seed: int, dials: Dial
 def uploaded_trial(predictions: Dataset, seed: int) -> Trial:
     """The trial of the votes in this visitor's file of predictions."""
     origin = _Origin(seed, is_shared=False)
-    trial = origin.store.get_or_make(seed, lambda: predictions_trial(predictions, seed).on_votes())
+    make = functools.partial(make_trial, predictions, random_state=seed)
+    trial = origin.store.get_or_make(seed, lambda: make().on_votes())
     return _marked(trial, origin)
 
 

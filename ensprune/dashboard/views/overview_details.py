@@ -1,25 +1,26 @@
 """What Overview shows under its first screen: the members kept, and the data."""
 
+from collections.abc import Generator
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ensprune.dashboard.runtime.methods import (
-    Choice,
-)
-from ensprune.dashboard.runtime.work import per_trial
-from ensprune.dashboard.sidebar import current_upload
+from ensprune.dashboard.runtime.methods import Choice, Method
+from ensprune.dashboard.runtime.work import long_work, per_trial
+from ensprune.dashboard.sidebar import current_settings, current_upload
 from ensprune.dashboard.widgets.charts import chart
-from ensprune.dashboard.widgets.comparison_panel import show_comparison
+from ensprune.dashboard.widgets.comparison_panel import show_comparison, show_judged
 from ensprune.dashboard.widgets.downloads import show_downloads
 from ensprune.dashboard.widgets.remarks import show_nothing_to_find
 from ensprune.dashboard.widgets.subset_panel import name_members
-from ensprune.dashboard.widgets.text import bullets, escape, say
+from ensprune.dashboard.widgets.text import bullets, escape, say, show_scores
 from ensprune.datasets import dataset_info
-from ensprune.datasets.leaks import shared_rows_warning
 from ensprune.figures.overview import members_figure, rows_figure
 from ensprune.runs.comparison import Comparison
-from ensprune.runs.tables import stop_remark
+from ensprune.runs.kept import stop_remark
+from ensprune.runs.pruning import PruningRun, PruningTask
+from ensprune.runs.pruning_report import PruningReport
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.objective import Objective
@@ -50,11 +51,23 @@ def show_members(trial: Trial, kept: np.ndarray, metric: Metric) -> None:
     st.dataframe(table.iloc[order], hide_index=True, column_config=formats)
 
 
-@per_trial
-def find_leaks(trial: Trial) -> list[str]:
-    data, split = trial.dataset, trial.split
-    seen = np.concatenate([split.train, split.selection])
-    return [*data.warnings, *shared_rows_warning(data, seen, data, split.test)]
+@long_work("Blending in folds")
+def _folded(trial: Trial, method: Method, seed: int) -> Generator[None, None, PruningRun]:
+    pruner = method.pruner(trial, seed, budgeted=False)
+    return PruningTask(trial.rows, None, pruner, trial.metric or "accuracy", seed).steps()
+
+
+def show_blend(trial: Trial, method: Method) -> PruningReport:
+    """Predictions are blended on all their rows and judged by folds, as by the command."""
+    report = _folded(trial, method, current_settings().seed).report
+    st.header("The members kept", anchor="members")
+    words, weights = st.columns(2, gap="medium")
+    with words:
+        show_judged(report.comparison, report.pruner.label)
+    with weights:
+        show_scores([*map(escape, row)] for row in report.steadiness())
+        st.caption("The weights are fitted on every row. Each fold is scored without its own rows.")
+    return report
 
 
 def show_details(trial: Trial, choice: Choice) -> Comparison:
@@ -96,11 +109,11 @@ def show_data(trial: Trial) -> None:
         if info:
             st.caption(escape(f"Credit: {info.credit}"))
             st.expander("Details of this dataset").markdown(escape(f"Licence: {info.licence}"))
-    with picture:
-        training = f"{len(split.train):,} rows train the members, " if len(split.train) else ""
-        chart(
-            rows_figure(trial),
-            key="split",
-            caption=f"{training}{len(split.selection):,} rows choose among them and "
-            f"{len(split.test):,} judge the choice.",
-        )
+    if trial.pool is not None:
+        with picture:
+            chart(
+                rows_figure(trial),
+                key="split",
+                caption=f"{len(split.train):,} rows train the members, {len(split.selection):,} "
+                f"choose among them and {len(split.test):,} judge the choice.",
+            )

@@ -15,10 +15,10 @@ from ensprune.dashboard.widgets.text import bullets, escape, show_scores
 from ensprune.ensembles.model_files import import_onnx, model_bytes, reload_model
 from ensprune.pruners import get_pruner
 from ensprune.pruners.base import Pruner, PruneResult
+from ensprune.runs.kept import members_table
+from ensprune.runs.measures import Measures, measure_steps
 from ensprune.runs.preparation import PREPARATION_NOTE, preparation_lines
-from ensprune.runs.pruning_report import PruningReport, report_work
 from ensprune.runs.script import make_snippet
-from ensprune.runs.tables import members_table, report_remarks, report_rows
 from ensprune.runs.trial import Trial
 
 LABEL = "Take it with you: before and after, the model, the code"
@@ -53,7 +53,7 @@ def _show_files(
         result = PruneResult.of(trial.selection, np.asarray(among)[result.members], result.weights)
     seed = current_settings().seed
     with expander:
-        report = _report(trial, tuple(result.members), tuple(result.weights), seed)
+        report = _report(trial, tuple(result.members), tuple(result.weights))
         snippet = make_snippet(trial, pruner, seed, among)
         measures, downloads = st.columns(2, gap="medium")
         with measures:
@@ -75,14 +75,14 @@ def _show_files(
 
 @long_work("Saving and timing both models")
 def _report(
-    trial: Trial, members: tuple[int, ...], weights: tuple[float, ...], seed: int
-) -> Generator[None, None, PruningReport]:
-    return report_work(trial, PruneResult.of(trial.selection, members, weights), seed)
+    trial: Trial, members: tuple[int, ...], weights: tuple[float, ...]
+) -> Generator[None, None, Measures]:
+    return measure_steps(trial, PruneResult.of(trial.selection, members, weights))
 
 
-def _show_report(report: PruningReport) -> None:
-    show_scores([escape(cell) for cell in row] for row in report_rows(report))
-    for remark in report_remarks(report):
+def _show_report(report: Measures) -> None:
+    show_scores([escape(cell) for cell in row] for row in report.table())
+    for remark in report.remarks:
         st.warning(escape(remark))
 
 
@@ -109,7 +109,7 @@ def offer(label: str, content: Any, file_name: str, **options: Any) -> None:
     )
 
 
-def _instructions(trial: Trial, report: PruningReport) -> str:
+def _instructions(trial: Trial, report: Measures) -> str:
     where = ", run in the folder of your file," if trial.dataset.columns else ""
     script = f"The script{where} repeats this result exactly."
     if report.model_file is None:

@@ -7,7 +7,8 @@ import streamlit as st
 
 from ensprune.dashboard.runtime import url, work
 from ensprune.datasets import Dataset, is_present
-from ensprune.runs.pruning import default_metric
+from ensprune.runs.defaults import default_metric
+from ensprune.runs.rows import Rows
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Objective
@@ -23,14 +24,16 @@ _HELP = (
 
 def pick_metric(upload: Dataset | None, dataset: str) -> None:
     """Draw the control and, if the metric asks for one, that of the positive class."""
-    default = default_metric(upload) if upload else None
+    default = upload and work.private_store().get_or_make(
+        "metric", lambda: default_metric(Rows.of(upload, split="random"))[0]
+    )
     metric = url.choice("Metric", _TITLES, key="metric", default=default, help=_HELP)
     positive = None
     if metric in ("f1", "average_precision") and (upload or is_present(dataset)):
         data = upload or work.shared_dataset(dataset)
         if metric == "f1" or data.y.nunique() == 2:
             positive = _pick_positive(data)
-    is_plain_vote = metric == "accuracy" and default is None
+    is_plain_vote = metric == "accuracy" and default != "log_loss"
     st.session_state["_metric"] = None if is_plain_vote else metric, positive
 
 

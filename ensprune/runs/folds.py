@@ -1,0 +1,68 @@
+"""Judging a blend of predictions by cross-validation, so that every row can help to fit it."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ensprune._types import Floats, Indices
+from ensprune.datasets.splits import Split
+from ensprune.runs.choosing import SIZING_SHARE, Choice, Chooser
+from ensprune.runs.comparison import Blends
+from ensprune.runs.rows import NO_ROWS, Rows
+from ensprune.runs.trial import Trial, ask_trial
+from ensprune.scoring.objective import Objective
+
+N_FOLDS = 5
+
+
+class Folds(NamedTuple):
+    """What was chosen without each fold, and how it then did on that fold.
+
+    Attributes:
+        blends: The kept members' outputs and the best member's, on one fold after another.
+        shares: (folds, members): each member's share of the weight.
+    """
+
+    blends: Blends
+    shares: Floats
+
+
+def cross_validate(
+    rows: Rows, chooser: Chooser, metric: Any, n_folds: int, seed: int | None
+) -> Generator[None, None, tuple[Trial, Choice, Folds]]:
+    """The trial in which every row selects, and whose test rows are the folds in turn."""
+    tested, kept, best, shares = [], [], [], np.zeros((n_folds, rows.X.n_members))
+    for fold in range(n_folds):
+        split = rows.fold(fold, n_folds, 1, seed)
+        trial, (result, _) = yield from _choose(rows, split.selection, chooser, metric, seed)
+        judge = Objective.of(rows.X.take(rows=split.test), metric)
+        tested.append(split.test)
+        kept.append(judge.blend(result.members, result.weights))
+        best.append(judge.blend(Objective.of(trial.selection, metric).ranking[:1]))
+        shares[fold, result.members] = result.weights / np.abs(result.weights).sum()
+    trial, choice = yield from _choose(rows, rows.counting, chooser, metric, seed)
+    # Back in the rows' own order, one table serves as both the selection and the test rows.
+    every = np.concatenate(tested)
+    order = np.argsort(every)
+    blends = Blends(np.concatenate(kept)[order], None, np.concatenate(best)[order])
+    trial = replace(trial, split=trial.split._replace(test=every[order]))
+    return trial.tested_on(rows.take(every[order])), choice, Folds(blends, shares)
+
+
+def _choose(
+    rows: Rows, among: Indices, chooser: Chooser, metric: Any, seed: int | None
+) -> Generator[None, None, tuple[Trial, Choice]]:
+    """Under `max_loss`, a part of the rows settles the size, and all of them the members."""
+    trial = ask_trial(rows, Split(NO_ROWS, among, NO_ROWS), None, metric)
+    if chooser.max_loss is None:
+        return trial, Choice((yield from chooser.search(trial)))
+    split = rows.divide(1 - SIZING_SHARE, SIZING_SHARE, seed, among)
+    part = ask_trial(rows, split._replace(test=NO_ROWS), None, metric)
+    result, sizing = yield from chooser.choose(part, split.test)
+    if result.size < rows.X.n_members:
+        result = yield from chooser.search(trial, result.size)
+    return trial, Choice(trial.scored(result), sizing)

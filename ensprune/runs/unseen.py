@@ -1,0 +1,46 @@
+"""The guards that keep rows which are not new out of a test."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ensprune._errors import NeedsAnswer
+from ensprune.datasets.copies import shared_rows
+from ensprune.runs.rows import Rows
+from ensprune.runs.training_rows import sign_of_training
+from ensprune.scoring.objective import Table
+
+
+def check_unseen(outputs: Table, name: str = "the given rows") -> None:
+    """Stop if the members behave as they do on their own training rows.
+
+    It goes by signs of memory, so a model that cannot memorise may give none.
+    """
+    if sign := sign_of_training(outputs):
+        raise NeedsAnswer(
+            f"The model seems to have been trained on {name}: {sign}. Any score on them would be "
+            "too good. Give rows that it has not seen or, if these are new, add "
+            "`assume_unseen=True`.",
+            {"These rows are new": {"assume_unseen": True}},
+        )
+
+
+def new_rows(test: Rows, seen: Rows) -> Rows:
+    """The test rows, less any that are copies of rows that were seen; its note says how many."""
+    if test.ids is not None and seen.ids is not None and test.ids.name == seen.ids.name:
+        shared = test.ids[test.ids.astype(str).isin(seen.ids.astype(str))].unique().tolist()
+        if shared:
+            raise ValueError(
+                f"{len(shared):,} of the groups in column {seen.ids.name!r}, such as "
+                f"{shared[0]!r}, are in both {seen.name} and {test.name}. Keep each group in one."
+            )
+    if test.holds_outputs:  # members' labels agree without being copies
+        return replace(test, note="")
+    is_copy = shared_rows(seen.X, seen.y, test.X, test.y)
+    if is_copy.all():
+        raise ValueError(f"Every row of {test.name} is also in {seen.name}. Test on other rows.")
+    note = (
+        f"{is_copy.sum():,} of the {len(test):,} rows of {test.name} are copies of rows of "
+        f"{seen.name}, and are left out of the test."
+    )
+    return replace(test.take(np.flatnonzero(~is_copy)), note=note * bool(is_copy.any()))
