@@ -1,5 +1,6 @@
 """The web server: how it starts, and the frame that a browser shows until Streamlit has loaded."""
 
+import json
 import sys
 import threading
 from collections.abc import AsyncIterator, Sequence
@@ -13,7 +14,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
-from streamlit import cli_util, config, net_util
+from streamlit import cli_util, config, file_util, net_util
 from streamlit.web import cli
 from streamlit.web.server import server_util
 
@@ -62,7 +63,10 @@ async def _add_frame(request: Request, answer: Any) -> Response:
 
 def _frame(stem: str) -> str:
     menus = dict.fromkeys(page.menu or page.title for page in PAGES.values())
+    static = Path(file_util.get_static_dir())
+    scripts = [] if stem in PAGES else static.glob("static/js/PlotlyChart.*.js")
     parts = {
+        "chart_scripts": json.dumps([f"./static/js/{script.name}" for script in scripts]),
         "logo": (BRAND / "logo.svg").read_text(encoding="utf-8"),
         "menus": "".join(f"<span>{menu}</span>" for menu in menus),
         "title": PAGES.get(stem, next(iter(PAGES.values()))).title,
