@@ -11,6 +11,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakSet
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 DASHBOARD = (sys.executable, "-m", "streamlit", "run", str(Path(__file__).parents[1] / "app.py"))
 
@@ -20,6 +24,11 @@ _QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
+_PATIENCE_SECONDS = 120
+_NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+_IS_DRAWN = """!!document.querySelector("[data-test-script-state=notRunning] h1")
+    && !document.querySelector("[data-testid=stSkeleton], [data-testid=stAppSkeleton]")"""
+_WAITING: WeakSet[Any] = WeakSet()
 
 
 class Server(NamedTuple):
@@ -44,11 +53,10 @@ def open_chromium() -> Iterator[Any]:
 
 @contextmanager
 def serve(
-    command: Sequence[str] = DASHBOARD, environment: Mapping[str, str] | None = None
+    command: Sequence[str] = DASHBOARD, environment: Mapping[str, str] | None = None, port: int = 0
 ) -> Iterator[Server]:
-    """Start the dashboard from an empty folder, with nothing downloaded, on a free port."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+    """Start the dashboard in an empty folder, with nothing downloaded. Port 0 is any free one."""
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
         process = subprocess.Popen(
@@ -70,10 +78,35 @@ def serve(
             process.wait()
 
 
+def follow_runs(page: Any) -> None:
+    """Let `settle` know of a run that is asked for: until it begins, the page looks finished."""
+
+    def sent(frame: bytes) -> None:
+        if BackMsg.FromString(frame).HasField("rerun_script"):
+            _WAITING.add(page)
+
+    def received(frame: bytes) -> None:
+        if ForwardMsg.FromString(frame).HasField("new_session"):
+            _WAITING.discard(page)
+
+    def follow(connection: Any) -> None:
+        connection.on("framesent", sent)
+        connection.on("framereceived", received)
+
+    page.on("websocket", follow)
+
+
 def settle(page: Any) -> Any:
-    """Wait until a page has drawn its title and finished its run, without an exception."""
-    page.locator("h1").wait_for()
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    """Wait until a page has finished its run and drawn all of it, without an exception."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        page.wait_for_function(_IS_DRAWN)
+        had_begun = page not in _WAITING
+        is_still_drawn = page.evaluate(f"{_NEXT_FRAME}.then(() => {_IS_DRAWN})")
+        if had_begun and is_still_drawn and page not in _WAITING:
+            break
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{page.url} never came to rest.")
     if shown := page.get_by_test_id("stException").all_inner_texts():
         raise RuntimeError(f"The page shows an exception: {shown}")
     return page

@@ -10,3 +10,12 @@ window.closeMenu ??= (event) => {
   setTimeout(() => document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click());
 };
 addEventListener("click", closeMenu, { capture: true });
+
+// After a restart or a long sleep the server has forgotten this tab, and would miss its next
+// action. Streamlit does not run the page on reconnecting, but it does on Back.
+window.onReconnecting ??= new MutationObserver(([{ target }]) => {
+  if (target.dataset.testConnectionState === "CONNECTED") dispatchEvent(new PopStateEvent("popstate"));
+});
+onReconnecting.observe(document.querySelector('[data-testid="stApp"]'), {
+  attributeFilter: ["data-test-connection-state"],
+});

@@ -65,10 +65,14 @@ def main() -> None:
 
 def _run(page: Any, stem: str) -> None:
     from ensprune.dashboard.runtime.jobs import Cancelled
-    from ensprune.dashboard.sidebar import draw_sidebar
+    from ensprune.dashboard.sidebar import draw_sidebar, is_upload_lost
     from ensprune.dashboard.widgets.metric import note_votes
 
     draw_sidebar(visible=PAGES[stem].shows_sidebar, shows_pool=PAGES[stem].shows_pool)
+    if PAGES[stem].shows_sidebar and is_upload_lost():
+        _say_upload_is_lost(stem)
+        if stem != "your_data":
+            return
     if PAGES[stem].shows_sidebar and PAGES[stem].on_votes:
         note_votes()
     token = _inside_shell.set(True)
@@ -83,6 +87,18 @@ def _run(page: Any, stem: str) -> None:
         st.error(escape(mistake), icon=":material/error:")
     finally:
         _inside_shell.reset(token)
+
+
+def _say_upload_is_lost(stem: str) -> None:
+    st.info(
+        "This view was of an uploaded file, which is no longer in use. "
+        "An upload lasts only until its tab is reloaded.",
+        icon=":material/upload_file:",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if stem != "your_data":
+            st.page_link("pages/your_data.py", label="Upload it again →")
+        st.button("Use the named datasets", on_click=url.go, kwargs={"upload": None})
 
 
 def require_shell() -> None:

@@ -45,10 +45,16 @@ def use_upload(upload: Upload | None) -> None:
     """Put an upload in place, for this visitor only, or go back to the named datasets."""
     work.forget_private_work()
     st.session_state["_upload"] = upload
+    url.amend(upload=upload is not None)
 
 
 def current_upload() -> Upload | None:
     return st.session_state.get("_upload")
+
+
+def is_upload_lost() -> bool:
+    """Whether the address was made for an upload that this session does not hold."""
+    return url.shown("upload") and current_upload() is None
 
 
 def current_settings() -> Settings:
@@ -82,6 +88,9 @@ def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:
     upload = current_upload()
     trains = shows_pool and (upload is None or upload.has_pool)
     with url.shared(), st.sidebar.container() if visible else url.hidden("sidebar"):
+        if upload is not None:
+            url.amend(upload=True)
+        url.switch("upload")
         with st.container() if upload is None else url.hidden("datasets"):
             names = {name: _dataset_label(name) for name in list_datasets()}
             dataset = url.choice("Dataset", names, key="dataset", default=EXAMPLE.dataset)

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from benchmarks.serving import serve
+from benchmarks.serving import follow_runs, serve
 from ensprune.dashboard.runtime import workers
 
 OTHER_HOSTS = re.compile(r"^https?://(?!127\.0\.0\.1:)")
@@ -38,12 +38,13 @@ def visit(chromium, server):
         problems.append(f"request to {route.request.url}")
         route.abort()
 
-    def open_link(stem="", *, browser_options=None, **query):
+    def open_link(stem="", *, browser_options=None, server=server, **query):
         options = {"viewport": {"width": 1280, "height": 720}, **(browser_options or {})}
         contexts.append(chromium.new_context(**options))
         contexts[-1].set_default_timeout(90_000)
         contexts[-1].route(OTHER_HOSTS, block)
         page = contexts[-1].new_page()
+        follow_runs(page)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.goto(f"{server}/{stem}?{urlencode(query, doseq=True)}")
         return page

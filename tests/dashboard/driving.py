@@ -65,7 +65,7 @@ def navigate(page, title):
     """In a browser, go to a page by its menu."""
     (menu,) = [each.menu for each in PAGES.values() if each.title == title]
     settle(page).get_by_role("button", name=menu).click()
-    page.get_by_test_id("stTopNavPopover").get_by_text(title).click()
+    page.get_by_test_id("stTopNavPopover").get_by_text(title, exact=True).click()
 
 
 def charts(app):

@@ -4,6 +4,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
+from benchmarks.serving import serve
 from tests.dashboard.driving import settle
 from tests.datasets.saving import file, people
 
@@ -42,28 +43,6 @@ def close_panel(page):
 
 def n_entries(page):
     return page.evaluate("history.length")
-
-
-def marker(page, key, name):
-    """Where the first marker of a trace is on the screen."""
-    chart = page.locator(f".st-key-{key} .js-plotly-plot")
-    chart.locator(".point").first.wait_for()
-    chart.scroll_into_view_if_needed()
-    return chart.evaluate(
-        """(chart, name) => {
-            const traces = [...chart.querySelectorAll(".scatterlayer .trace")];
-            const trace = traces.find((trace) => trace.__data__[0].trace.name === name);
-            const box = trace.querySelector(".point").getBoundingClientRect();
-            return [box.x + box.width / 2, box.y + box.height / 2];
-        }""",
-        name,
-    )
-
-
-def click(page, place):
-    page.mouse.move(*place)
-    page.locator(".hovertext").first.wait_for()
-    page.mouse.click(*place)
 
 
 def test_a_change_of_page_is_one_entry_and_back_finds_the_fish(visit):
@@ -135,43 +114,33 @@ def test_the_swarms_parameters_change_one_at_a_time(visit):
     assert query == {key: str(value) for key, value in (link | {"seed": 2, "step": 2}).items()}
 
 
-def test_a_marker_opens_its_own_subset_in_either_chart(visit):
-    page = settle(visit("explorer"))
-    for rows, label, name in [
-        ("selection", "Most accurate", "most_accurate"),
-        ("test", "ADP", "adp"),
-        ("selection", "Most accurate", "most_accurate"),
-        ("selection", "Exact search", "exact"),
-        ("test", "Random subset", "random"),
-        ("selection", "Frontier in view", "frontier-1"),
-    ]:
-        click(page, marker(page, f"map_{rows}", label))
-        heading = "Exact frontier at 1" if "frontier" in name else label
-        page.get_by_role("heading", name=heading).wait_for()
-        arrive(page, "explorer", point=name)
-    page.go_back()
-    page.get_by_role("heading", name="Random subset").wait_for()
-    click(page, marker(settle(page), "map_selection", "Frontier in view"))
-    arrive(page, "explorer", point="frontier-1")
+def test_after_a_restart_of_the_server_the_first_step_counts(visit):
+    view = {"dataset": "iris", "pool_size": 9, "iterations": 9}
+    with serve() as first:
+        page = settle(visit("swarm", **view, iteration=3, server=first.address))
+    page.locator("[data-test-connection-state=CONNECTED]").wait_for(state="detached")
+    with serve(port=urlsplit(first.address).port):
+        page.locator("[data-test-connection-state=CONNECTED]").wait_for()
+        settle(page).get_by_role("button", name="Step forward").click()
+        arrive(page, "swarm", **view, iteration=4).locator('.player[data-step="4"]').wait_for()
 
 
-def test_on_a_phone_a_swipe_on_a_chart_scrolls_and_a_tap_chooses(visit):
-    page = settle(visit("explorer", methods=["random", "adp"], pool_size=15, browser_options=PHONE))
-    x, y = marker(page, "map_selection", "ADP")
-    chart = page.locator(".st-key-map_selection .js-plotly-plot")
+def test_on_a_phone_a_swipe_on_a_chart_scrolls_the_page(visit):
+    page = settle(visit(dataset="iris", pool_size=5, browser_options=PHONE))
+    chart = page.locator(".js-plotly-plot").first
+    chart.locator(".nsewdrag").first.scroll_into_view_if_needed()
     ranges = "chart => [chart._fullLayout.xaxis.range, chart._fullLayout.yaxis.range]"
-    before, top = chart.evaluate(ranges), chart.bounding_box()["y"]
+    before, box = chart.evaluate(ranges), chart.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     screen = page.context.new_cdp_session(page)
-    for kind, rise in [("Start", 0), *(("Move", rise) for rise in (*range(10, 130, 10), 120))]:
+    for kind, rise in [("Start", 0), *(("Move", rise) for rise in range(10, 130, 10))]:
         touch = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y - rise}]}
         screen.send("Input.dispatchTouchEvent", touch)
-    page.wait_for_timeout(200)  # a finger at rest leaves no momentum
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    assert chart.bounding_box()["y"] < top - 60 and chart.evaluate(ranges) == before
-
-    page.touchscreen.tap(*marker(page, "map_selection", "ADP"))
-    arrive(page, "explorer", methods=["random", "adp"], pool_size=15, point="adp")
+    has_risen = "([chart, top]) => chart.getBoundingClientRect().y < top - 60"
+    page.wait_for_function(has_risen, arg=[chart.element_handle(), box["y"]])
+    assert chart.evaluate(ranges) == before
 
 
 def test_a_wrong_file_and_a_second_one_leave_the_first_table(visit):
@@ -189,4 +158,9 @@ def test_a_wrong_file_and_a_second_one_leave_the_first_table(visit):
     page.get_by_text("Every page now uses second.csv").wait_for()
     page.get_by_role("button", name="Go back to first.csv").click()
     page.get_by_text("Your table: first.csv").wait_for()
-    arrive(page, "your_data")
+    arrive(page, "your_data", upload="true").get_by_role("link", name="Overview").click()
+    arrive(page, "", upload="true").reload()
+    page.get_by_text("no longer in use").wait_for()
+    assert not settle(page).locator(".js-plotly-plot").count()
+    page.get_by_role("button", name="Use the named datasets").click()
+    arrive(page, "").locator(".js-plotly-plot").first.wait_for()

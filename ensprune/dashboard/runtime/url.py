@@ -119,7 +119,10 @@ def choice(
     **widget_options: Any,
 ) -> str:
     """Let the user pick from `options` (slug to label). The default is the first."""
+    asked = current_address().find(key)
     value = slug(key, options, default or next(iter(options)))
+    if asked and asked[-1] not in options:
+        _say_dropped(label, "that choice does not apply here")
     bound = _bind(key, value, f"{key}_picker")
     widget(label, list(options), format_func=options.get, **bound, **widget_options)
     return value
@@ -135,7 +138,10 @@ def choices(
     **widget_options: Any,
 ) -> list[str]:
     """Like `choice`, for any number of slugs. A change makes the changes in `also` too."""
+    asked = set(current_address().find(key)) - {""}
     values = slugs(key, options, default)[: widget_options.get("max_selections")]
+    if not asked <= set(values):
+        _say_dropped(label, "some choices do not apply here")
     bound = _bind(key, values, f"{key}_picker", **(also or {}))
     st.multiselect(label, list(options), format_func=options.__getitem__, **bound, **widget_options)
     return values
@@ -151,7 +157,10 @@ def number(
     label: str, low: float, high: float, default: float | None, *, key: str, **widget_options: Any
 ) -> Any:
     """Let the user type a number of the type of `low`. With no default, it may be left empty."""
+    asked = current_address().find(key)
     value = _number(key, low, high, default)
+    if asked and _parse_number(asked, low, high) is None:
+        _say_dropped(label, f"it must be from {low:,} to {high:,} here")
     st.number_input(label, low, high, default, **_bind(key, value, key), **widget_options)
     return value
 
@@ -189,14 +198,19 @@ def _read(key: str, default: Any, parse: Callable[[list[str]], Any]) -> Any:
 
 
 def _number(key: str, low: float, high: float, default: float | None) -> Any:
-    def parse(texts: list[str]) -> float | None:
-        try:
-            value = float(texts[-1])
-        except ValueError:
-            return None
-        return type(low)(value) if low <= value <= high else None
+    return _read(key, default, lambda texts: _parse_number(texts, low, high))
 
-    return _read(key, default, parse)
+
+def _parse_number(texts: list[str], low: float, high: float) -> float | None:
+    try:
+        value = float(texts[-1])
+    except ValueError:
+        return None
+    return type(low)(value) if low <= value <= high else None
+
+
+def _say_dropped(label: str, reason: str) -> None:
+    st.toast(f"**{label}** was reset: {reason}.", duration="long")
 
 
 def _bind(key: str, value: object, widget_key: str, **also: object) -> dict[str, Any]:

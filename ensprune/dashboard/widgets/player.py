@@ -1,5 +1,6 @@
 """A player on a page. The browser plays by itself, and reports only where it comes to rest."""
 
+import uuid
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +18,7 @@ class _Link:
     search: Hashable = None
     known: Mapping[str, Any] | None = None
     cue: dict[str, Any] | None = None
-    serial: int = 0
+    serial: str = ""  # unique, since the browser's player may outlive this session
 
 
 def show_player(name: str, search: Hashable, position: Mapping[str, Any], **data: Any) -> None:
@@ -30,7 +31,7 @@ def show_player(name: str, search: Hashable, position: Mapping[str, Any], **data
     link = state.setdefault(f"_{key}_link", _Link())
     # The player's own moves are not sent back: unchanged data need not cross the network again.
     if (search, position) != (link.search, link.known) or key not in state:
-        link.search, link.known, link.serial = search, position, link.serial + 1
+        link.search, link.known, link.serial = search, position, uuid.uuid4().hex
         link.cue = {"position": position, "serial": link.serial}
 
     def take_report() -> None:
