@@ -12,9 +12,10 @@ import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import sparray, spmatrix
+from scipy.sparse import csr_matrix, sparray, spmatrix
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
+from sklearn.utils.extmath import safe_sparse_dot
 
 from ensprune._compat import safe_indexing
 from ensprune.ensembles.portable import packages_needed
@@ -24,7 +25,7 @@ Table = pd.DataFrame | ArrayLike | sparray | spmatrix
 MODEL_SUFFIXES = (".joblib", ".pkl", ".pickle", ".skops", ".onnx")
 
 # Beyond what skops trusts by itself, classes of scikit-learn are trusted, and these.
-_HELPERS = (np.dtype, safe_indexing, check_array)
+_HELPERS = (np.dtype, safe_indexing, check_array, safe_sparse_dot, csr_matrix)
 _TRUSTED = {f"{helper.__module__}.{helper.__name__}" for helper in _HELPERS}
 
 

@@ -25,6 +25,7 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 from sklearn.utils import check_array
+from sklearn.utils.extmath import safe_sparse_dot
 
 from ensprune._compat import safe_indexing
 from ensprune.ensembles.onnx_graph import (
@@ -55,8 +56,9 @@ def _frozen(step: FrozenEstimator, columns: Columns, graph: Graph) -> Columns:
 
 @transform.register
 def _chain(step: Pipeline, columns: Columns, graph: Graph) -> Columns:
-    for _, part in step.steps:
-        columns = transform(part, columns, graph)
+    for name, part in step.steps:
+        if name != "words":  # our pools' step for text among numbers, which a tensor cannot hold
+            columns = transform(part, columns, graph)
     return columns
 
 
@@ -76,6 +78,9 @@ def _function(step: FunctionTransformer, columns: Columns, graph: Graph) -> Colu
     if step.func is safe_indexing:
         names = graph.names if len(columns) == len(graph.names) else None
         return _pick(columns, step.kw_args["indices"], names)
+    if step.func is safe_sparse_dot:
+        matrix = step.kw_args["b"].toarray()
+        return columns_of(graph.op("MatMul", graph.numbers(columns), matrix), matrix.shape[1])
     if step.func not in (None, check_array):
         raise refusal(step, f" of {getattr(step.func, '__name__', step.func)}")
     if (step.kw_args or {}).get("dtype") == "float64":
@@ -167,7 +172,7 @@ def _encoder(step: Any, columns: Columns, graph: Graph) -> Columns:
     result: list[Column] = []
     usual = np.array([categories[0] for categories in step.categories_], dtype=object)
     for place, (column, categories) in enumerate(zip(columns, step.categories_, strict=True)):
-        is_text = any(isinstance(category, str) for category in categories)
+        is_text = isinstance(categories[0], str)  # an encoder of ours knows a code in both forms
         rows = np.tile(usual, (len(categories) + 1, 1))
         rows[:-1, place] = categories
         if step.handle_unknown != "error":
@@ -190,14 +195,16 @@ def _encoded_width(step: Any, place: int) -> int:
 
 
 def _find_text(graph: Graph, column: Column, categories: Any) -> str:
-    places = {"" if pd.isna(name) else str(name): place for place, name in enumerate(categories)}
+    names = ("" if pd.isna(name) else name for name in categories)
+    places = {name: place for place, name in enumerate(names) if isinstance(name, str)}
     lookup = {"keys_strings": list(places), "values_int64s": list(places.values())}
     text = graph.op("Reshape", graph.text(column), [-1])
     return graph.op("LabelEncoder", text, default_int64=len(categories), **lookup)
 
 
 def _find_number(graph: Graph, column: Column, categories: Any) -> str:
-    values = np.array([np.nan if pd.isna(value) else value for value in categories], np.float64)
+    numbers = (np.inf if isinstance(value, str) else value for value in categories)
+    values = np.array([np.nan if pd.isna(value) else value for value in numbers], np.float64)
     graph.needs_doubles |= not np.array_equal(values, values.astype(np.float32), equal_nan=True)
     number = graph.numbers([column])
     is_gap = graph.op("And", graph.op("IsNaN", number), np.r_[np.isnan(values), False])

@@ -13,11 +13,11 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from ensprune._checks import as_sample_weight, check_number
+from ensprune._checks import as_sample_weight, as_seed, check_number
 from ensprune._compat import set_network_classes
 from ensprune._labels import check_target
 from ensprune._pickles import Versioned
-from ensprune._types import Floats
+from ensprune._types import Floats, Seed
 
 _ROWS_AT_ONCE = 512
 _RIDGE = 1e-3
@@ -43,7 +43,7 @@ class ELMClassifier(Versioned, ClassifierMixin, BaseEstimator):
         *,
         alpha: float = _RIDGE,
         standardize: bool = True,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.n_hidden = n_hidden
         self.alpha = alpha
@@ -66,7 +66,7 @@ class ELMClassifier(Versioned, ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, check_target(self, y), dtype=np.float64)
         weights = as_sample_weight(sample_weight, len(y))
         classes, codes = np.unique(y, return_inverse=True)
-        rng = check_random_state(self.random_state)
+        rng = check_random_state(as_seed(self.random_state))
         if not self.standardize:
             return self._fit_codes(X, codes, weights, classes, rng)
         scaler = StandardScaler().set_output(transform="default")

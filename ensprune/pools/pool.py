@@ -20,12 +20,12 @@ from sklearn.utils import RegressorTags, Tags, check_array, check_consistent_len
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from ensprune._checks import as_sample_weight, check_number
+from ensprune._checks import as_sample_weight, as_seed, check_number
 from ensprune._generators import completed
 from ensprune._labels import check_target
 from ensprune._pickles import Versioned
 from ensprune._threads import one_thread
-from ensprune._types import Floats
+from ensprune._types import Floats, Seed
 from ensprune.ensembles.committee import Committee
 from ensprune.ensembles.members import Member, Members
 from ensprune.pools.bag import Bag, Sample
@@ -44,7 +44,7 @@ _Bag = Bag  # its name in pickles of format 1
 def make_pool(
     kind: str = "elm",
     size: int = 200,
-    random_state: Any = None,
+    random_state: Seed = None,
     *,
     standardize: bool = True,
     regression: bool = False,
@@ -61,7 +61,7 @@ def make_pool(
     Args:
         kind: "elm", "trees" (bagged), "forest" or "mixed".
         size: The number of members. With one seed, a smaller pool is the start of a larger one.
-        random_state: Anys every member.
+        random_state: Seeds every member.
         standardize: False leaves numbers unscaled, which trees do not notice.
         regression: Predict numbers, by the members' mean, and not classes by their vote.
         bootstrap: Whether each member draws its rows with replacement.
@@ -89,7 +89,7 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
         size: int = 200,
         *,
         standardize: bool = True,
-        random_state: Any = None,
+        random_state: Seed = None,
         regression: bool = False,
         bootstrap: bool = True,
         row_share: float = 1.0,
@@ -142,7 +142,7 @@ class Pool(Versioned, ClassifierMixin, BaseEstimator):
         check_consistent_length(X, y)
         weights = as_sample_weight(sample_weight, len(y))
         table, classes = self._encode(X, y, weights)
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        seed = int(check_random_state(as_seed(self.random_state)).randint(2**31 - 1))
         usable = None if table.weights is None else np.arange(len(table.y))
         draws = self.bootstrap, self.row_share, self.column_share, self.label_noise
         bag = Bag(seed, self.size, len(table.y), *draws, usable)

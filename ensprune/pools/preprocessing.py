@@ -13,6 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.utils import check_array
 
+from ensprune.datasets.spellings import spellings_of
+from ensprune.pools.as_written import category_steps, number_steps
+
 ALWAYS_COUNTED = 30  # a column's commonest values get an indicator each, however few their rows
 ENOUGH_ROWS = 3  # and so does any other value that has this many
 MAX_NUMBERS = 250_000_000  # in one matrix: 2 GB
@@ -24,28 +27,31 @@ def make_preprocessing(X: Any, *, standardize: bool) -> ColumnTransformer:
     """An unfitted transformer for the kinds of column in X, a frame or a 2-D array.
 
     A missing number becomes its column's median. A missing, rare or unseen category sets none
-    of its column's indicators.
+    of its column's indicators. If a reader made X, its file's own spellings are understood too.
     """
+    frame, spellings = pd.DataFrame(X, copy=False), spellings_of(X)
     numeric, categories = [], {}
-    for position, (_, column) in enumerate(pd.DataFrame(X, copy=False).items()):
-        if pd.api.types.infer_dtype(column) in _NUMERIC or column.isna().all():
+    for position, (name, column) in enumerate(frame.items()):
+        is_spelt = name in spellings and spellings[name].labels and column.dtype == "category"
+        if pd.api.types.infer_dtype(column) in _NUMERIC or (column.isna().all() and not is_spelt):
             numeric.append(position)
         else:
-            categories[position] = _commonest(column)
+            categories[position] = column, _commonest(column), spellings.get(name)
 
-    check_matrix(len(X), len(numeric) + sum(map(len, categories.values())), "encoded columns")
+    counted = [labels for _, labels, _ in categories.values()]
+    check_matrix(len(X), len(numeric) + sum(map(len, counted)), "encoded columns")
 
     numbers = make_pipeline(
         _as_array("float64", finite="allow-nan"),
         SimpleImputer(strategy="median", keep_empty_features=True),
         *([StandardScaler()] if standardize else []),
     )
-    indicators = make_pipeline(
-        _as_array("object", finite=False),
-        OneHotEncoder(
-            categories=list(categories.values()), handle_unknown="ignore", sparse_output=False
-        ),
-    )
+    if reading := number_steps(spellings[n] for n in frame.columns[numeric] if n in spellings):
+        numbers.steps.insert(0, ("words", make_pipeline(_as_array("object"), *reading)))
+    encoding = [OneHotEncoder(categories=counted, handle_unknown="ignore", sparse_output=False)]
+    if any(own for _, _, own in categories.values()):
+        encoding = category_steps(list(categories.values()))
+    indicators = make_pipeline(_as_array("object"), *encoding)
     return ColumnTransformer(
         [("numbers", numbers, numeric), ("categories", indicators, list(categories))]
     ).set_output(transform="default")
@@ -70,7 +76,7 @@ def check_networks(count: int, units: int, n_rows: int, width: int) -> None:
         )
 
 
-def _as_array(dtype: str, *, finite: bool | str) -> FunctionTransformer:
+def _as_array(dtype: str, *, finite: bool | str = False) -> FunctionTransformer:
     """Drops the column names, so that what was fitted on a frame also takes arrays, and back."""
     return FunctionTransformer(check_array, kw_args={"dtype": dtype, "ensure_all_finite": finite})
 

@@ -139,7 +139,7 @@ def test_rows_of_weight_zero_might_as_well_be_left_out(kind, uneven):
     assert not in_bag[~counts].any()
 
 
-@pytest.mark.parametrize("make", [int, np.random.RandomState])
+@pytest.mark.parametrize("make", [int, np.random.RandomState, np.random.default_rng])
 @pytest.mark.parametrize("model", [make_pool("elm", 3), ELMClassifier()])
 def test_takes_every_kind_of_seed(model, make):
     X, y = load_wine(return_X_y=True)

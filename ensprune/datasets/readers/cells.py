@@ -16,6 +16,7 @@ from ensprune.datasets.names import fewest_ids, is_named_like_time
 from ensprune.datasets.readers import values
 from ensprune.datasets.readers.sheet import Sheet
 from ensprune.datasets.readers.values import NUMBER_GAPS, as_texts, is_among, label_key, quote, tidy
+from ensprune.datasets.spellings import Spellings
 from ensprune.kernels.threads import map_in_order
 
 _SAMPLE = 200
@@ -132,9 +133,11 @@ class Cells:
         has_lists = any(map(values.is_fraction_key, self.label_keys(9)))
         return not self.is_whole and (self.is_numeric or has_lists)
 
-    def first_word(self) -> str | None:
+    def first_word(self, but: Iterable[str] = ()) -> str | None:
         """The first value that is not a number, and where it stands."""
-        if (words := self._parsed[1]) is None or not words.any():
+        if (words := self._parsed[1]) is None:
+            return None
+        if not (words := words & ~is_among(self.texts, map(label_key, but))).any():
             return None
         row = self.spread(words).argmax()
         return f"{quote([self.texts[self.coded[1][row]].as_py()])} {self.sheet.place(row)}"
@@ -212,6 +215,22 @@ class Cells:
         codes = np.array([places.get(key, -1) for key in keys], np.min_scalar_type(-len(keys) - 1))
         merged = [f"{quote(sorted(g))} count as one" for g in groups.values() if len(g) > 1]
         return pd.Categorical.from_codes(self.spread(codes), classes), _few(merged)
+
+    def spellings(self, read: Any) -> Spellings:
+        """The texts behind the numbers or the labels that were made of this column."""
+        if isinstance(read, pd.Categorical):
+            codes = np.empty(len(self.texts), np.intp)
+            codes[self.coded[1]] = read.codes
+            labels: dict[str, list[str]] = {str(label): [] for label in read.categories}
+            lists = [*labels.values(), gaps := []]
+            for text, code in zip(self.texts.to_pylist(), codes.tolist(), strict=True):
+                lists[code].append(text)
+            return Spellings(gaps, labels)
+        if self.column.type != pa.string() and not pa.types.is_dictionary(self.column.type):
+            return Spellings([], {})
+        gaps = as_texts(self.column.filter(np.isnan(self.numbers))).unique().to_pylist()
+        by_points = self.decimal == "," and values.has_grouping_points(self.texts)
+        return Spellings(gaps[:_SAMPLE], {}, by_points)
 
     def like_labels(self, known: Iterable[Any], gaps: Collection[str]) -> tuple[NDArray, list, str]:
         """Codes (-1 for a gap), their classes (`known`, then others), and what was respelled."""

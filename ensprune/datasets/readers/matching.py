@@ -1,6 +1,6 @@
 """Reading a table whose columns and labels are already fixed, by a first table or by a model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -84,29 +84,28 @@ def read_for_model(
     labelled: bool = True,
     **options: Any,
 ) -> Dataset:
-    """Read rows for a fitted ensemble.
+    """Read rows for a fitted model.
 
     Args:
         source, target, **options: As in `read_table`. The model settles the columns' kinds.
-        model: The fitted ensemble.
+        model: Any fitted predictor, or a list of them.
         labelled: False for new rows, which need no truth. Their ``y`` is None.
 
     Returns:
         All the columns that it knows, in its order and spelling. Its classes are never merged.
     """
-    from ensprune.ensembles.members import Members  # loads scikit-learn
+    from ensprune.datasets.readers.model_inputs import ModelInputs  # loads scikit-learn
 
-    members = Members.of(model)
-    given = replace(Options(target, labelled=labelled, **options), regression=members.regression)
+    inputs = ModelInputs(model)
+    given = Options(target, labelled=labelled, **options | {"regression": inputs.classes is None})
     sheet = read_sheet(source, given, limits.MAX_CELLS)
-    features = list(getattr(members.reader, "feature_names_in_", ()))
-    n_features = getattr(members.reader, "n_features_in_", None)
+    features = inputs.names or []
     if features and not sheet.has_header and len(sheet.names) - len(features) in (labelled, 1):
         places = dict(zip(features, sheet.names, strict=False))
     else:
         if sheet.sparse:
             start = int("feature_0" not in sheet.columns)
-            numbered = [f"feature_{start + j}" for j in range(n_features or 0)]
+            numbered = [f"feature_{start + j}" for j in range(inputs.width or 0)]
             sheet = _named(sheet, features or numbered)
         places = _places(sheet, features, "the model")
     reading = Reading(sheet, given, TABLE_KINDS)
@@ -119,28 +118,27 @@ def read_for_model(
             "Name that as the target."
         )
     if labelled:
-        reading.read_target(target, () if given.regression else members.classes.tolist())
+        reading.read_target(target, () if given.regression else inputs.classes.tolist())
         reading.keep_labelled()
 
-    steps = [step for _, step in members.preprocessing]
-    reads_text = not features and bool(steps) and hasattr(steps[0], "build_analyzer")
-    places = places or _by_position(reading, n_features, reads_text)
-    steps += [member.estimator for member in members.items if member.columns is None]
-    encoded = {name: known for step in steps for name, known in _encoded(step, list(places))}
+    places = places or _by_position(reading, inputs.width, inputs.reads_text)
     values = {}
-    for name, place in places.items():
-        cells = reading[place]
-        if reads_text:
-            values[name] = reading.sheet.texts(place).to_pylist()
+    for name, expected in inputs.expected(list(places)).items():
+        cells = reading[places[name]]
+        if inputs.reads_text:
+            values[name] = reading.sheet.texts(cells.name).to_pylist()
             reading.record(cells, "category")
         else:
-            values[name], kind, note = _for_model(cells, encoded.get(name))
+            values[name], kind, note = _for_model(cells, *expected)
             reading.record(cells, kind, note)
     for name in reading.unread:
         reading.record(reading[name], "ignore", "the model does not use it")
-    if labelled and not reads_text:
+    if labelled and not inputs.reads_text:
         telling = leaks.telling_attributes(values, reading.y, given.regression, reading.chosen)
         reading.warnings += telling
+    ids = (n for n in reading.sheet.names if n not in places.values() and leaks.ID.fullmatch(n))
+    if not (labelled or given.id_column) and (name := next(ids, None)):
+        reading.aside["id_column"] = name  # for the answers to be filed under
     return reading.dataset(values)
 
 
@@ -157,7 +155,8 @@ def _named(sheet: Sheet, layout: Sequence[str]) -> Sheet:
 
 def _places(sheet: Sheet, wanted: Sequence[str], owner: str) -> dict[str, str]:
     """The sheet's column for each wanted name."""
-    places = {name: sheet.find(name) for name in wanted}
+    joined = {name.replace(" ", "_"): name for name in sheet.names}  # as LightGBM renames them
+    places = {name: sheet.find(name) or joined.get(name) for name in wanted}
     if "Unnamed: 0" in places and sheet.names[0] in sheet.indexes:  # pandas' name for it
         places["Unnamed: 0"] = sheet.names[0]
     if missing := [name for name, place in places.items() if place is None]:
@@ -186,31 +185,16 @@ def _by_position(reading: Reading, n_features: int | None, reads_text: bool) -> 
     return {name: name for name in names}
 
 
-def _encoded(step: Any, names: list[str]) -> Iterator[tuple[str, list[Any]]]:
-    """The categories that the encoders inside a fitted step know, by input column."""
-    if hasattr(step, "steps"):
-        for _, inner in step.steps:
-            yield from _encoded(inner, names)
-            if hasattr(inner, "transformers_"):  # it rearranges the columns
-                return
-    elif hasattr(step, "transformers_") and step.n_features_in_ == len(names):
-        for _, inner, columns in step.transformers_:
-            index = pd.Series(names, index=names)
-            by_name = isinstance(next(iter(np.ravel(columns)), None), str)
-            chosen = index.loc[columns] if by_name else index.iloc[columns]
-            yield from _encoded(inner, np.ravel(chosen).tolist())
-    elif len(getattr(step, "categories_", ())) == len(names) > 0:
-        for name, known in zip(names, step.categories_, strict=True):
-            yield name, [value for value in known.tolist() if not pd.isna(value)]
-
-
-def _for_model(cells: Cells, known: list[Any] | None) -> tuple[Any, Kind, str]:
-    if known and any(isinstance(value, str) for value in known):
+def _for_model(
+    cells: Cells, known: list[Any] | None, is_typed: bool, gaps: tuple[str, ...]
+) -> tuple[Any, Kind, str]:
+    if known and (is_typed or isinstance(known[0], str)):
         categories, note = _known_categories(cells, known, "the model")
-        return np.asarray(categories, dtype=object), "category", note
+        values = categories.set_categories(known) if is_typed else np.asarray(categories, object)
+        return values, "category", note
     if cells.is_numeric or is_among(cells.texts, NUMBER_GAPS).all():
-        if cells.first_word():
-            raise _not_numbers(cells, "the model")
+        if cells.first_word(but=gaps):
+            raise _not_numbers(cells, "the model", gaps)
         numbers, note = cells.as_numbers()
         is_flag = numbers.dtype.kind == "i" and cells.is_boolean
         return numbers.astype(bool) if is_flag else numbers, "number", note
@@ -229,6 +213,7 @@ def _known_categories(cells: Cells, known: list[Any], owner: str) -> tuple[pd.Ca
     return pd.Categorical.from_codes(codes, categories), note
 
 
-def _not_numbers(cells: Cells, owner: str) -> ValueError:
+def _not_numbers(cells: Cells, owner: str, gaps: Sequence[str] = ()) -> ValueError:
     fix = "Correct the value or empty the cell."
-    return ValueError(f"{cells.where} holds {cells.first_word()}, where {owner} has numbers. {fix}")
+    word = cells.first_word(but=gaps)
+    return ValueError(f"{cells.where} holds {word}, where {owner} has numbers. {fix}")

@@ -13,6 +13,7 @@ from ensprune.datasets.readers.reading import Reading
 from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.values import CATEGORY_GAPS, NUMBER_GAPS, is_among
 from ensprune.datasets.relations import repeats_as_an_id
+from ensprune.datasets.spellings import attach_spellings
 from ensprune.datasets.times import is_sorted, time_ranks
 
 TABLE_KINDS: tuple[Kind, ...] = ("number", "category", "ignore")
@@ -70,7 +71,7 @@ def understand_table(sheet: Sheet, options: Options, *, preview: bool = False) -
     reading = Reading(sheet, options, TABLE_KINDS)
     reading.read_target(options.target, trains=True)
     reading.keep_labelled()
-    values = {}
+    values, spellings = {}, {}
     for name in reading.unread:
         cells = reading[name]
         kind, note = (
@@ -80,11 +81,14 @@ def understand_table(sheet: Sheet, options: Options, *, preview: bool = False) -
             values[name], note = cells.as_numbers()
         elif kind == "category":
             values[name], note = cells.as_labels(NUMBER_GAPS if cells.is_numeric else CATEGORY_GAPS)
+        if name in values:
+            spellings[name] = cells.spellings(values[name])
         reading.record(cells, kind, note)
     reading.warnings += leaks.telling_attributes(
         values, reading.y, options.regression, reading.chosen
     )
     dataset = reading.dataset(values)
+    attach_spellings(dataset.X, spellings)
     if not values and not preview:
         raise ValueError(" ".join([f"{sheet.name} has no column to learn from.", *dataset.notes]))
     return dataset

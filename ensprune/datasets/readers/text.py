@@ -24,8 +24,8 @@ _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-32 cp1250 cp1251 cp1252 cp1253 
     cp1257 cp874 cp932 cp949 gb18030 big5 mac-roman"""
 _SEPARATORS = ["\t", ";", ",", "|", "\t+", " +"]  # of those that fit equally well, the first
 # Lines of plain numbers, of which one shows that the point is the decimal mark.
-_MEASUREMENTS = re.compile(r"(?ms)(?=.*?^-?(0\.\d|\d+\.(\d\d?|\d{4,})$))[-+.e\d\n?NA]*")
-_GAPS = ["", "?", "NA"]
+_MEASUREMENTS = re.compile(r"(?ms)(?=.*?^-?(0\.\d|\d+\.(\d\d?|\d{4,})$))[-+.e\d\nNA]*")
+_GAPS = ["", "NA"]
 _WHOLE_CELL = re.compile(r"[^,;\t|]*|[^\w,;]*[\d.,]+(e[-+]?\d+)?[^\w,;]*", re.IGNORECASE)
 _NOT_A_TABLE = re.compile(rb'(?im)\s*(\[?\s*\{\s*("|$)|\[\s*(\[|$)|<(\?xml|!doctype|html|table))')
 _JSON_LINES = re.compile(rb"\s*\{.*\}[ \t]*\n\s*\{")

@@ -79,7 +79,7 @@ def as_texts(column: pa.Array | pa.ChunkedArray) -> Any:
 
 def is_among(texts: pa.Array, words: Iterable[str]) -> NDArray[np.bool_]:
     lowered = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
-    return np.array(pc.is_in(lowered, pa.array(list(words))), dtype=bool)
+    return np.array(pc.is_in(lowered, pa.array(list(words), pa.string())), dtype=bool)
 
 
 def is_date(texts: pa.Array) -> NDArray[np.bool_]:
@@ -123,6 +123,10 @@ def decimal_marks(texts: pa.Array) -> tuple[int, int, pa.Array]:
         for mark, other in ((r"\.", ","), (",", r"\."))
     )
     return int((point & ~either).sum()), int((comma & ~either).sum()), texts.filter(either)
+
+
+def has_grouping_points(texts: pa.Array) -> bool:
+    return bool(_matches(texts, r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$").any())
 
 
 def quote(values: Iterable[Any], most: int = 4) -> str:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -131,6 +132,43 @@ def test_a_model_without_names_gets_columns_by_position_or_a_message():
     assert_holds(read_for_model(file(table.to_csv()), model), table)
     with pytest.raises(ValueError, match=r"takes 3 columns .* has 4"):
         read_for_model(file(people()), model)
+
+
+def test_a_width_of_zero_is_unknown():
+    table = people()[[*NUMBERS, "label"]]
+    member = DummyClassifier().fit(table[NUMBERS].to_numpy(), table["label"])
+    member.n_features_in_ = 0
+    assert_holds(read_for_model(file(table), [member]), table)
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_a_member_that_was_fitted_on_pandas_categories_gets_them(library):
+    module = pytest.importorskip(library)
+    table = people(200).assign(year=np.resize([2021, 2019, 2020], 200)).iloc[:, ::-1]
+    table = table.rename(columns={"city": "home town"})
+    table["label"] = ((table["home town"] == "Zürich") ^ (table["year"] == 2020)).astype(int)
+    X = table.drop(columns="label").astype({"home town": "category", "year": "category"})
+    if library == "lightgbm":
+        member = module.LGBMClassifier(n_estimators=3, n_jobs=1, verbose=-1, min_data_per_group=5)
+    else:
+        X["home town"] = X["home town"].cat.rename_categories(lambda name: name[0])
+        table["home town"] = X["home town"]
+        member = module.XGBClassifier(n_estimators=3, n_jobs=1, enable_categorical=True)
+    member.fit(X, table["label"])
+    rows = table["year"] > 2019
+    read = read_for_model(file(table[rows]), [member], "label").X
+    assert np.array_equal(member.predict_proba(read), member.predict_proba(X[rows]))
+
+
+def test_a_boosted_model_reads_new_rows_with_their_ids():
+    table = people()
+    encode = make_column_transformer((OneHotEncoder(), ["city"]), ("passthrough", NUMBERS))
+    model = make_pipeline(encode, HistGradientBoostingClassifier(max_iter=2))
+    model.fit(X := table.drop(columns="label"), table["label"])
+    new = X.assign(city=X["city"].str.upper(), Id=range(7, 47))
+    data = read_for_model(file(new), model, labelled=False)
+    pd.testing.assert_frame_equal(data.X, X, check_dtype=False)
+    assert data.ids.tolist() == list(map(str, range(7, 47)))
 
 
 def test_a_class_that_the_model_never_saw_is_kept():
