@@ -3,6 +3,7 @@
     python -m venv peer && peer/bin/pip install autogluon.core
     python benchmarks/blending.py peer/bin/python
 
+Name metrics after the interpreter, such as `roc_auc rmse`, to run only those.
 `python benchmarks/blending.py --memory` measures 1,000 members on 100,000 rows instead.
 """
 
@@ -72,11 +73,13 @@ def blend(values: np.ndarray, y: np.ndarray, metric: str) -> tuple[Any, Any]:
     return predictions, get_pruner("caruana", metric=metric, rounds=ROUNDS).prune(predictions)
 
 
-def compare(peer_python: str) -> None:
+def compare(peer_python: str, only: list[str]) -> None:
     print(
         "| Metric | AutoGluon | ensprune | Times faster | Its score | Ours |\n" + "|---" * 6 + "|"
     )
     for case, (metric, n_classes) in CASES.items():
+        if only and metric not in only:
+            continue
         command = [peer_python, __file__, "--peer", case]
         peer_seconds, weights = json.loads(subprocess.check_output(command))
         work = partial(blend, *make_outputs(n_classes), metric)
@@ -102,7 +105,7 @@ if __name__ == "__main__":
             run_peer(case)
         case ["--memory"]:
             measure_memory()
-        case [peer_python]:
-            compare(peer_python)
+        case [peer_python, *only]:
+            compare(peer_python, only)
         case _:
             sys.exit(__doc__)

@@ -4,9 +4,13 @@ A subset is a row of `members` with its row of `weights`; a weight of 0 leaves a
 Sums run in a fixed order, so they are the same on every processor.
 """
 
+import math
+
 import numpy as np
 
 from ensprune.kernels._jit import inlined, kernel
+
+_MERIT_BITS = 40  # subsets that differ by rounding alone are tied
 
 
 @kernel
@@ -132,20 +136,46 @@ def _walk_ranking(
 
 
 @kernel
-def pair_sums(table: np.ndarray, members: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each subset, `table` summed over its ordered pairs, times both members' weights."""
-    sums, places = np.zeros(len(members)), np.empty(members.shape[1] + 1, dtype=np.intp)
+def pair_means(
+    table: np.ndarray, base: np.ndarray, members: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """For each subset added to `base`, the weighted mean of `table` over its ordered pairs."""
+    with_base, base_weight = weighted_total(table, base), base.sum()
+    within_base = (with_base * base).sum()
+    means, places = np.empty(len(members)), np.empty(members.shape[1] + 1, dtype=np.intp)
     for subset in range(len(members)):
-        size = 0
+        size, pairs, weight = 0, within_base, base_weight
         for place in range(members.shape[1]):
             places[size] = place
             size += weights[subset, place] != 0
         for i in places[:size]:
-            line, total = table[members[subset, i]], 0.0
+            line, total = table[members[subset, i]], 2 * with_base[members[subset, i]]
             for j in places[:size]:
                 total += weights[subset, j] * line[members[subset, j]]
-            sums[subset] += weights[subset, i] * total
-    return sums
+            pairs += weights[subset, i] * total
+            weight += weights[subset, i]
+        means[subset] = max(pairs, 0.0) / weight**2
+    return means
+
+
+@kernel
+def comparable(merits: np.ndarray, base: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The merits rounded, and minus infinity for one that is NaN or of a subset with no weight."""
+    rounded, base_weight = np.full(len(merits), -np.inf), base.sum()
+    for subset, merit in enumerate(merits):
+        if not np.isnan(merit) and base_weight + weights[subset].sum() > 0:
+            fraction, exponent = math.frexp(merit)
+            rounded[subset] = math.ldexp(np.rint(fraction * 2**_MERIT_BITS), exponent - _MERIT_BITS)
+    return rounded
+
+
+@kernel
+def weighted_total(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of (members, rows), with a weight for each member."""
+    total = np.zeros(values.shape[1])
+    for member in range(len(weights)):
+        add_scaled(total, weights[member], values[member])
+    return total
 
 
 @inlined

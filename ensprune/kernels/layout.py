@@ -1,4 +1,4 @@
-"""Turning probabilities from rows first to members first, and checking them on the way."""
+"""Turning outputs from rows first to members first, and checking them on the way."""
 
 import numpy as np
 
@@ -7,6 +7,21 @@ from ensprune.kernels._jit import kernel
 ROUNDING = 1e-5  # what single precision can do to a probability, or to a row's sum
 
 _BLOCK = 256  # rows: what is read of them stays in the processor's cache
+
+
+@kernel
+def lay_out_numbers(numbers: np.ndarray, table: np.ndarray) -> bool:
+    """Copy (rows, members) to `table`, (members, 1, rows), and tell whether all are finite."""
+    n_rows, n_members = numbers.shape
+    n_wrong = 0
+    for start in range(0, n_rows, _BLOCK):
+        block = numbers[start : start + _BLOCK]
+        for member in range(n_members):
+            line = table[member, 0, start:]
+            for row in range(len(block)):
+                line[row] = block[row, member]
+                n_wrong += not abs(block[row, member]) < np.inf
+    return n_wrong == 0
 
 
 @kernel

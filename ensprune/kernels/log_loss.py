@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ensprune.kernels._jit import inlined, kernel
-from ensprune.kernels.blends import add_scaled
+from ensprune.kernels.blends import add_scaled, weighted_total
 
 LEAST_PROBABILITY = 1e-15  # a vote can give the true class nothing
 
@@ -28,7 +28,7 @@ def log_likelihoods(
 ) -> np.ndarray:
     """For each subset added to `base`, the mean logarithm of its mean probability."""
     n_rows, last = len(flipped), members.shape[1] - 1
-    start, rest = _total(given, base), np.empty(n_rows)
+    start, rest = weighted_total(given, base), np.empty(n_rows)
     means, base_weight, scale_before = np.empty(len(members)), base.sum(), 0.0
     for subset in range(len(members)):
         scale = 1 / (base_weight + weights[subset].sum())
@@ -52,7 +52,7 @@ def contenders(
     ceiling. Those whose ceiling is below what one member really reaches are out.
     """
     n_rows, base_weight = len(flipped), base.sum()
-    blend, slopes = _total(given, base), np.empty(n_rows, given.dtype)
+    blend, slopes = weighted_total(given, base), np.empty(n_rows, given.dtype)
     scale, inverses = 1 / base_weight, np.empty(n_rows)
     for row in range(n_rows):
         # Lifted so that the tangent also clears the floor under the probabilities.
@@ -65,14 +65,6 @@ def contenders(
     top = ceilings.argmax()
     leader, weight = np.full((1, 1), among[top]), np.full((1, 1), weights[top])
     return among[ceilings + _TIE >= log_likelihoods(given, flipped, base, leader, weight)[0]]
-
-
-@kernel
-def _total(given: np.ndarray, base: np.ndarray) -> np.ndarray:
-    total = np.zeros(given.shape[1])
-    for member in range(len(base)):
-        add_scaled(total, base[member], given[member])
-    return total
 
 
 @kernel

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ensprune._types import Floats, Indices
 from ensprune.ensembles.members import smoothed
+from ensprune.kernels.blends import comparable
 from ensprune.scoring import formulas
 from ensprune.scoring.metrics import METRICS, Metric, MetricLike
 from ensprune.scoring.outputs import as_masks
 from ensprune.scoring.predictions import Predictions
-from ensprune.scoring.shortcuts import Gram, TrueClass, find_shortcut
+from ensprune.scoring.shortcuts import Gram, Shortcut, TrueClass, find_shortcut
 from ensprune.scoring.target import Target
 from ensprune.scoring.votes import Votes
 
@@ -24,7 +25,6 @@ Table = Votes | Predictions
 
 _CELLS_AT_ONCE = 2**17  # of blends: they stay in the processor's cache
 _WORK_PER_STEP, _LEAST_WORK = 2**24, 256
-_MERIT_BITS = 40  # subsets that differ by rounding alone are tied
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,7 +154,9 @@ class Blending(Objective):
     def work(self) -> int:
         if isinstance(self._shortcut, Gram):
             return _LEAST_WORK
-        return max(_LEAST_WORK, self.outputs.n_rows) if self._shortcut else super().work
+        if isinstance(self._shortcut, TrueClass):
+            return max(_LEAST_WORK, self.outputs.n_rows)
+        return super().work
 
     def score_and_accuracy(
         self, members: ArrayLike | None, weights: ArrayLike | None
@@ -211,7 +213,7 @@ class Blending(Objective):
         return whole if np.isfinite(whole) else 0.0
 
     @cached_property
-    def _shortcut(self) -> TrueClass | Gram | None:
+    def _shortcut(self) -> Shortcut | None:
         return None if isinstance(self.outputs, Votes) else find_shortcut(self.outputs, self.metric)
 
     def _as_changes(self, masks: NDArray[np.bool_]) -> tuple[Floats, Indices, Floats]:
@@ -219,16 +221,13 @@ class Blending(Objective):
         return np.zeros(self.n_members), everyone, masks * self.outputs._own_weights
 
     def _merits(self, base: Floats, members: Indices, weights: Floats) -> Floats:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            if self._shortcut is not None:
-                merits = self._shortcut(base, members, weights)
-            else:
-                merits = self._scores_around(base, members, weights)
-                merits *= 1 if self.metric.greater_is_better else -1
-        fractions, exponents = np.frexp(merits)
-        merits = np.ldexp(np.rint(np.ldexp(fractions, _MERIT_BITS)), exponents - _MERIT_BITS)
-        is_defined = ~np.isnan(merits) & (base.sum() + weights.sum(axis=1) > 0)
-        return np.where(is_defined, merits, -np.inf)
+        shortcut = self._shortcut
+        merits = shortcut(base, members, weights) if shortcut else np.full(len(members), np.nan)
+        if len(left := np.flatnonzero(np.isnan(merits))):
+            with np.errstate(invalid="ignore", divide="ignore"):
+                scores = self._scores_around(base, members[left], weights[left])
+            merits[left] = scores if self.metric.greater_is_better else -scores
+        return comparable(merits, base, weights)
 
     def _scores_around(self, base: Floats, members: Indices, weights: Floats) -> Floats:
         table, formula = self.outputs, self.metric.formula

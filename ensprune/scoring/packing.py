@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import gen_batches
 
 from ensprune._labels import as_array, code_truth
-from ensprune.kernels.layout import ROUNDING, lay_out
+from ensprune.kernels.layout import ROUNDING, lay_out, lay_out_numbers
 from ensprune.scoring.headers import columns_of
 from ensprune.scoring.outputs import as_pandas, member_names
 from ensprune.scoring.target import lone_class
@@ -82,11 +81,11 @@ def name_columns(
 
 def pack_numbers(groups: Iterable[Group], names: list[str], n_rows: int) -> NDArray[Any]:
     table, done = _empty(len(names), 1, n_rows, np.float64), 0
+    is_finite = True
     for group in groups:
-        for rows in gen_batches(n_rows, max(64, 2**16 // group.shape[1])):  # within the cache
-            table[done : done + group.shape[1], 0, rows] = group[rows, :, 0].T
+        is_finite &= lay_out_numbers(np.asarray(group[..., 0], np.float64), table[done:])
         done += group.shape[1]
-    if not np.isfinite(table).all():
+    if not is_finite:
         member, _, row = np.unravel_index(np.isfinite(table).argmin(), table.shape)
         raise ValueError(
             f"Member {names[member]!r} has {table[member, 0, row]} on row {row}. Fill or drop the "

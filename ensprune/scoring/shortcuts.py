@@ -1,15 +1,15 @@
-"""Faster ways to put subsets in order, for the losses whose form allows one.
+"""Faster ways to put subsets in order, for the metrics whose form allows one.
 
-Each scores a batch of changes to a subset, as `Objective.merits_around` does.
+Each scores a batch of changes to a subset, as `Blending.merits_around` does. It gives NaN for one
+that it cannot score quickly.
 """
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import gen_batches
 
 from ensprune._threads import one_thread
 from ensprune._types import Floats, Indices
-from ensprune.kernels import blends, log_loss
+from ensprune.kernels import auc, blends, log_loss
 from ensprune.scoring import formulas
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.packing import LARGE_TABLE
@@ -55,26 +55,48 @@ class Gram:
     def __init__(self, table: Predictions) -> None:
         per_row, target = table.n_members * table._n_columns, table.target
         self._products = np.zeros((table.n_members, table.n_members))
-        for rows in gen_batches(table.n_rows, max(500, _CELLS_AT_ONCE // per_row)):
-            part = target.take(np.arange(rows.start, rows.stop))
-            residuals = formulas.residuals(part, table._values(slice(None), rows))
-            if part.sample_weight is not None:
-                residuals *= np.sqrt(part.sample_weight)
-            flat = residuals.reshape(table.n_members, -1)
-            with one_thread():
+        step = max(500, _CELLS_AT_ONCE // per_row)
+        with one_thread():
+            for start in range(0, table.n_rows, step):
+                rows = slice(start, start + step)
+                part = target.take(rows)
+                residuals = formulas.residuals(part, table._values(slice(None), rows))
+                if part.sample_weight is not None:
+                    residuals *= np.sqrt(part.sample_weight)
+                flat = residuals.reshape(table.n_members, -1)
                 self._products += flat @ flat.T
 
     def __call__(self, base: Floats, members: NDArray[np.intp], weights: Floats) -> Floats:
-        kept = np.flatnonzero(base)
-        with_base = (self._products[kept] * base[kept, np.newaxis]).sum(axis=0)
-        sums = (with_base * base).sum() + 2 * (with_base[members] * weights).sum(axis=1)
-        sums += blends.pair_sums(self._products, members, weights)
-        return -np.maximum(sums, 0) / np.square(base.sum() + weights.sum(axis=1))
+        return -blends.pair_means(self._products, base, members, weights)
 
 
-def find_shortcut(table: Predictions, metric: Metric) -> TrueClass | Gram | None:
+class PairsWon:
+    """The ROC AUC of two classes counts pairs of rows, which takes no full sort."""
+
+    def __init__(self, table: Predictions) -> None:
+        ((lone, sides),) = table.target.sides.items()
+        self._is_lone_rare = len(sides[0]) <= len(sides[1])
+        rare, common = sides if self._is_lone_rare else sides[::-1]
+        self._n_rare, self._sizes = len(rare), [len(side) for side in sides]
+        rows = np.concatenate([rare, common])
+        self._values = np.array([table._column(m, lone)[rows] for m in range(table.n_members)])
+
+    def __call__(self, base: Floats, members: NDArray[np.intp], weights: Floats) -> Floats:
+        won = auc.pairs_won(self._values, self._n_rare, base, members, weights)
+        n_own, n_others = self._sizes
+        return 1 - (won if self._is_lone_rare else n_own * n_others - won) / n_own / n_others
+
+
+Shortcut = TrueClass | Gram | PairsWon
+
+
+def find_shortcut(table: Predictions, metric: Metric) -> Shortcut | None:
     if metric.formula is formulas.log_loss and table.sample_weight is None:
         return TrueClass(table)
     if metric.formula in _SQUARED and table.n_members <= _MAX_GRAM_MEMBERS:
         return Gram(table)
+    is_binary = table.n_classes == 2 and table.target.class_weights.all()
+    is_copied = table.sample_weight is None and table.n_members * table.n_rows <= LARGE_TABLE
+    if metric.formula is formulas.roc_auc and is_binary and is_copied:
+        return PairsWon(table)
     return None

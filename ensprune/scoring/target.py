@@ -49,9 +49,9 @@ class Target:
         labels = np.asarray(classes)
         return cls(code_among(y, labels, len(y)), labels, find_positive(labels, pos_label), weights)
 
-    def take(self, rows: ArrayLike) -> Target:
+    def take(self, rows: ArrayLike | slice) -> Target:
         """The target on these rows, which may repeat."""
-        rows = np.asarray(rows)
+        rows = rows if isinstance(rows, slice) else np.asarray(rows)
         weights = None if self.sample_weight is None else self.sample_weight[rows]
         return replace(self, y=self.y[rows], sample_weight=weights)
 

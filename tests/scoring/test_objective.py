@@ -178,3 +178,15 @@ def test_weighted_votes_score_as_repeated_rows():
     repeated = plain.take(np.arange(30).repeat(times))
     np.testing.assert_allclose(weighted.score_masks(MASKS), repeated.score_masks(MASKS))
     np.testing.assert_allclose(weighted.member_accuracies, repeated.member_accuracies)
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize("decimals", [1, 3, 12], ids=["crowded", "some ties", "no ties"])
+def test_the_auc_without_a_sort_is_exact(decimals, positive):
+    rng = np.random.default_rng(decimals)
+    for n_rows, share, spread in [(2, 0.5, 1), (40, 0.9, 1), (900, 0.5, 3), (900, 0.2, 12)]:
+        y = rng.permutation(np.arange(n_rows) < n_rows * share)
+        values = expit(y[:, None] + rng.normal(-1, spread, (n_rows, 5))).round(decimals)
+        table = Predictions.from_probabilities(values, y, pos_label=positive)
+        objective = Objective.of(table, "roc_auc")
+        np.testing.assert_allclose(objective.merits(MASKS), objective.score_masks(MASKS), 1e-11)
