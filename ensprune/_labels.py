@@ -15,7 +15,7 @@ from ensprune._checks import MAX_CLASSES
 _CELLS_AT_ONCE = 2**22
 _ROWS_TO_BE_SURE = 10  # on fewer, every member may simply be wrong
 
-Coded = tuple[NDArray[Any], list[Any]]  # indices into a list of labels
+Coded = tuple[NDArray[Any], list[Any]]  # indices into a list of labels; one past its end is a gap
 
 
 def as_array(values: Any) -> NDArray[Any]:
@@ -44,8 +44,10 @@ def check_target(estimator: Any, y: Any) -> NDArray[Any]:
 
 def code_truth(y: Any, n_rows: int) -> Coded:
     y = as_array(y)
-    _check_length(y, n_rows, "label")
-    return _code(y.ravel(), "y")
+    check_length(y, n_rows, "label")
+    codes, labels = _code(y.ravel(), "y")
+    _check_complete(np.count_nonzero(codes == len(labels)), "y")
+    return codes, labels
 
 
 def code_among(y: Any, classes: NDArray[Any], n_rows: int) -> NDArray[np.intp]:
@@ -66,7 +68,7 @@ def as_numbers(y: Any, n_rows: int) -> NDArray[np.float64]:
         numbers = np.array(y, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"y must hold numbers, since the members predict them: {error}.") from None
-    _check_length(numbers, n_rows, "number")
+    check_length(numbers, n_rows, "number")
     if n_missing := np.count_nonzero(~np.isfinite(numbers)):
         raise ValueError(f"y has {n_missing:,} missing or infinite values. Drop those rows.")
     return numbers.ravel()
@@ -89,16 +91,19 @@ def code_predictions(table: pd.DataFrame | NDArray[Any]) -> Iterator[Coded]:
 def unite(
     predictions: Sequence[Coded], truth: Coded
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.intp]]:
-    """The sorted classes, and the predictions and the truth as indices into them."""
+    """The sorted classes, and the predictions and the truth as indices into them.
+
+    A member that abstains gets the index after the last class.
+    """
     predicted = list(dict.fromkeys(label for _, labels in predictions for label in labels))
     _check_comparable(predicted, truth[1], len(truth[0]))
     classes = sorted({*truth[1], *predicted})
     _check_count(len(classes), "The table of predictions")
     number = {label: index for index, label in enumerate(classes)}
-    dtype = np.min_scalar_type(len(classes) - 1)
+    dtype = np.min_scalar_type(len(classes))
 
     def recode(codes: NDArray[Any], labels: list[Any]) -> NDArray[Any]:
-        return np.array([number[label] for label in labels], dtype=dtype).take(codes)
+        return np.array([*(number[label] for label in labels), len(classes)], dtype).take(codes)
 
     codes = np.concatenate([recode(*part) for part in predictions])
     kind = object if isinstance(classes[0], str) else None
@@ -107,13 +112,13 @@ def unite(
 
 def _code(values: Any, owner: str) -> Coded:
     codes, labels = pd.factorize(values)
-    _check_complete(np.count_nonzero(codes < 0), owner)
+    codes[codes < 0] = len(labels)
     _check_count(len(labels), owner)
     plain = [label.item() if isinstance(label, np.generic) else label for label in labels.tolist()]
     return codes.astype(np.min_scalar_type(len(labels))), plain
 
 
-def _check_length(y: NDArray[Any], n_rows: int, noun: str) -> None:
+def check_length(y: NDArray[Any], n_rows: int, noun: str) -> None:
     if y.shape not in ((n_rows,), (n_rows, 1)):
         raise ValueError(
             f"y must hold one {noun} for each of the {n_rows:,} rows, but has shape {y.shape}. "
@@ -156,8 +161,15 @@ def _check_comparable(predicted: list[Any], true: list[Any], n_rows: int) -> Non
         raise ValueError(f"No prediction can match: {both}. Spell the classes the same in both.")
 
 
+def as_labels(codes: ArrayLike, classes: NDArray[Any]) -> NDArray[Any]:
+    """The classes that `codes` name, with None for the code after the last, which is no answer."""
+    codes = np.asarray(codes)
+    has_gaps = (codes == len(classes)).any()
+    return (np.append(classes.astype(object), None) if has_gaps else classes)[codes]  # type: ignore[arg-type]
+
+
 def label_codes(labels: ArrayLike, classes: NDArray[Any]) -> NDArray[np.intp]:
     """Each label's index in `classes`, or -1. As in `Votes`, 1, 1.0 and True are one label."""
     codes, distinct = pd.factorize(np.asarray(labels))
     index = {label: code for code, label in enumerate(classes.tolist())}
-    return np.array([index.get(label, -1) for label in distinct.tolist()])[codes]
+    return np.array([*(index.get(label, -1) for label in distinct.tolist()), -1])[codes]

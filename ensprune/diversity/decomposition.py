@@ -43,18 +43,18 @@ def good_bad(
         The vote's error and its three terms.
     """
     check_votes(votes)
-    tally = votes.tally(members, weights)
-    total = tally[0].sum()
+    chosen, weighed = votes._weigh(members, weights)
+    total = weighed.sum()
     if total <= 0:
         raise ValueError(
             "Good and bad diversity do not apply: they are shares of the total vote weight, "
             f"and these weights add up to {total:g}."
         )
-    share_right = tally[np.arange(votes.n_rows), votes.truth] / total
-    vote_is_right = tally.argmax(axis=1) == votes.truth
+    share_right = votes.tally(chosen, weighed)[np.arange(votes.n_rows), votes.truth] / total
+    vote_is_right, mean = votes.vote(members, weights) == votes.truth, votes.target.mean
     return GoodBad(
-        error=float(np.mean(~vote_is_right)),
-        mean_error=float(np.mean(1 - share_right)),
-        good=float(np.mean(vote_is_right * (1 - share_right))),
-        bad=float(np.mean(~vote_is_right * share_right)),
+        error=float(mean(~vote_is_right)),
+        mean_error=float(mean(1 - share_right)),
+        good=float(mean(vote_is_right * (1 - share_right))),
+        bad=float(mean(~vote_is_right * share_right)),
     )

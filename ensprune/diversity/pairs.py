@@ -67,7 +67,7 @@ def pairwise(votes: Votes, measure: str) -> Floats:
 
 
 def label_agreement(votes: Votes) -> NDArray[np.int64]:
-    """On how many rows every two members predict the same label.
+    """On how many rows every two members predict the same label, or both abstain.
 
     Args:
         votes: The pool's votes.
@@ -115,9 +115,14 @@ def rank_members(votes: Votes, measure: str = "double_fault") -> NDArray[np.intp
     return np.lexsort((-votes.member_hits, alike))
 
 
+def label_counts(votes: Votes) -> NDArray[np.int64]:
+    """How often each member names each class, and last how often it abstains."""
+    return np.array([np.bincount(codes, minlength=votes.n_classes + 1) for codes in votes.codes.T])
+
+
 def _label_kappa(votes: Votes) -> Floats:
     n_rows = votes.n_rows
-    counts = np.array([np.bincount(codes, minlength=votes.n_classes) for codes in votes.codes.T])
+    counts = label_counts(votes)
     by_chance = counts.astype(np.float64) @ counts.T  # whole numbers, so exact
     agreed = label_agreement(votes)
     return _ratio(n_rows * agreed - by_chance, n_rows**2 - by_chance, identical=agreed == n_rows)

@@ -32,7 +32,7 @@ def rows_by_support(
     """For each number of votes that the true class got: the rows it won ("right") and lost."""
     tally = votes.tally(members, weights)
     values, place = np.unique(tally[np.arange(votes.n_rows), votes.truth], return_inverse=True)
-    right = np.bincount(place, tally.argmax(axis=1) == votes.truth).astype(int)
+    right = np.bincount(place, votes.vote(members, weights) == votes.truth).astype(int)
     return pd.DataFrame({"right": right, "wrong": np.bincount(place) - right}, index=values)
 
 
@@ -42,8 +42,8 @@ def answers_table(votes: Votes) -> pd.DataFrame:
     table = {
         "row": rows,
         "member": np.array(votes.member_names)[members],
-        "truth": votes.classes[votes.truth][rows],
-        "prediction": votes.classes[votes.codes].ravel(),
+        "truth": votes.labels(votes.truth)[rows],
+        "prediction": votes.labels(votes.codes).ravel(),
         "vote": votes.predict()[rows],
     }
     return pd.DataFrame(table)

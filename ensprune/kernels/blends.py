@@ -47,22 +47,26 @@ def add_entries(
 def add_ballots(
     codes: np.ndarray, members: np.ndarray, weights: np.ndarray, totals: np.ndarray
 ) -> None:
-    """The same for labels, (members, rows): each adds its weight to the class that it names."""
+    """The same for labels, (members, rows): each adds its weight to any class that it names."""
     for subset in range(len(members)):
         for place in range(members.shape[1]):
             member, weight = members[subset, place], weights[subset, place]
             for row in range(codes.shape[1] if weight else 0):
-                totals[subset, codes[member, row], row] += weight
+                if codes[member, row] < totals.shape[1]:
+                    totals[subset, codes[member, row], row] += weight
 
 
 @kernel
 def winners(blends: np.ndarray) -> np.ndarray:
-    """The first largest class on each row of each blend, (blends, classes, rows)."""
+    """The first largest class on each row of each blend, (blends, classes, rows).
+
+    Where no class has a share, nobody answered, and it is the number after the last class.
+    """
     n_blends, n_classes, n_rows = blends.shape
-    won, most = np.zeros((n_blends, n_rows), dtype=np.int64), np.empty(n_rows)
+    won, most = np.full((n_blends, n_rows), n_classes, dtype=np.int64), np.empty(n_rows)
     for blend in range(n_blends):
         leader = won[blend]
-        most[:] = -np.inf
+        most[:] = 0
         for label in range(n_classes):
             shares = blends[blend, label]
             for row in range(n_rows):

@@ -5,6 +5,9 @@ a duel a member's *margin* is +1 (true class), -1 (that rival) or 0, and the sub
 margins add up to the duel's *need*: 1 if a tie would go to the rival, else 0. So two classes and
 many share the same kernels. Rows that no choice of members can change are left out.
 
+A member that abstains has a margin of 0. A subset that is silent would then win a row on which
+every tie goes to the true class, so such a row has one more duel, against nobody, with a need of 1.
+
 Rows are taken 64 at a time, those with the most rivals first. Such a group has one *block* of 64
 duels for each rival, so its rows won are the AND of its blocks' outcomes.
 """
@@ -38,12 +41,13 @@ class Duels:
 
     @classmethod
     def pack(cls, codes: NDArray[Any], truth: NDArray[np.intp], n_classes: int) -> Duels:
-        """`codes` is (members, rows)."""
-        voted = np.zeros((len(truth), n_classes), dtype=np.bool_)
+        """`codes` is (members, rows), with `n_classes` for an abstention."""
+        voted = np.zeros((len(truth), n_classes + 1), dtype=np.bool_)
         _mark_votes(codes, voted)
         every_row = np.arange(len(truth))
         winnable = voted[every_row, truth]
         voted[every_row, truth] = False
+        voted[:, n_classes] &= voted.argmax(axis=1) > truth
         n_rivals = voted.sum(axis=1) * winnable
         rows = np.argsort(-n_rivals, kind="stable")[: np.count_nonzero(n_rivals)]
 
@@ -57,7 +61,7 @@ class Duels:
 
         # A lane without a duel has margin 0. It is won, unless it has no row either.
         sides = np.full((2, n_blocks * LANES), -1, dtype=np.int32)
-        sides[0, duel], sides[1, duel] = truth[rows][place], rival
+        sides[0, duel], sides[1, duel] = truth[rows][place], np.where(rival < n_classes, rival, -1)
         need = aligned_zeros(n_blocks * LANES)
         need[:] = np.where(sides[0] < 0, WON, sides[1] < sides[0])
         need[len(need) - (-len(rows) % LANES) :] = LOST

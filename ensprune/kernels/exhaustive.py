@@ -41,7 +41,7 @@ class SplitSearch:
         block = np.arange(len(duels.closes))
         opens_group = np.roll(duels.closes, 1) > 0
         layer = np.repeat(block - np.maximum.accumulate(block * opens_group), LANES)
-        real = np.flatnonzero((duels.margins < 0).any(axis=0))
+        real = np.flatnonzero(duels.margins.any(axis=0))
         real = real[np.argsort(layer[real], kind="stable")]
         margins = duels.margins.take(real, axis=1)
         self.n_duels = len(real)

@@ -41,8 +41,8 @@ def weigh_errors(votes: Votes, weights: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def sum_by_label(votes: Votes, table: Counts) -> Counts:
-    """For each member, `table[row, its label]` summed over the rows."""
-    starts = np.arange(votes.n_rows) * votes.n_classes
+    """For each member, `table[row, its label]` summed over the rows. The last is no answer."""
+    starts = np.arange(votes.n_rows) * (votes.n_classes + 1)
     return np.array([table.take(starts + labels).sum() for labels in votes.codes.T])
 
 

@@ -35,8 +35,8 @@ def f1_macro(target: Target, blends: Floats) -> Floats:
 
 
 def mcc(target: Target, blends: Floats) -> Floats:
-    right, called, _ = _confusion(target, blends)
-    true = target.class_weights
+    right, called, _ = _confusion(target, blends, no_answer=True)
+    true = np.append(target.class_weights, 0)
     covariance = right.sum(axis=1) * true.sum() - (called * true).sum(axis=1)
     return _ratio(covariance, np.sqrt(_unlike_pairs(called) * _unlike_pairs(true)))
 
@@ -44,6 +44,8 @@ def mcc(target: Target, blends: Floats) -> Floats:
 def qwk(target: Target, blends: Floats) -> Floats:
     """Cohen's kappa with quadratic weights: two classes are as far apart as their places."""
     said, y = target.winners(blends).astype(np.float64), target.y
+    farthest = np.where(2 * y < target.n_classes - 1, target.n_classes - 1, 0)
+    said = np.where(said == target.n_classes, farthest, said)  # no answer is the worst one
     mean_said, mean_y = target.mean(said), target.mean(y)
     by_chance = target.mean(np.square(said - mean_said[:, np.newaxis]))
     by_chance += target.mean(np.square(y - mean_y)) + np.square(mean_said - mean_y)
@@ -106,8 +108,10 @@ def _column(blends: Floats, label: int) -> Floats:
     return blends[:, label if blends.shape[1] > 1 else 0]
 
 
-def _confusion(target: Target, blends: Floats) -> tuple[Floats, Floats, np.ndarray]:
-    return count_classes(target.winners(blends), target.y, target.weights, target.n_classes)
+def _confusion(target: Target, blends: Floats, no_answer: bool = False) -> list[np.ndarray]:
+    """What `count_classes` finds. With `no_answer`, a last class holds the rows that got none."""
+    counts = count_classes(target.winners(blends), target.y, target.weights, target.n_classes + 1)
+    return [count[:, : target.n_classes + no_answer] for count in counts]
 
 
 def _unlike_pairs(by_class: Floats) -> Floats:

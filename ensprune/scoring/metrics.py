@@ -16,7 +16,7 @@ from ensprune._checks import check_choice
 from ensprune._named_code import load_named
 from ensprune._types import Floats
 from ensprune.scoring import formulas
-from ensprune.scoring.target import Target, lone_class
+from ensprune.scoring.target import Target, lone_class, with_abstentions_spread
 
 Needs = Literal["labels", "probabilities", "numbers"]
 
@@ -72,6 +72,8 @@ class Metric:
         self.check(target)
         by_column = np.ascontiguousarray(np.asarray(blend).T, dtype=np.float64)
         by_column = by_column.reshape(1, max(1, target.n_classes), len(target.y))
+        if self.needs == "probabilities":
+            by_column = with_abstentions_spread(by_column)
         return float(self.formula(target, by_column)[0])
 
     def shortfall(self, score: float, whole: float) -> float:
@@ -262,10 +264,17 @@ class _OwnFormula:
         if target.classes is not None:
             y, blends = target.classes[target.y], blends.clip(0, 1)  # sums round
             if self.needs == "labels":
-                answers = target.classes[target.winners(blends)]
+                answers = _or_stranger(target.winners(blends), target.classes)
             elif target.n_classes == 2:
                 answers = blends[:, lone_class(target.positive)]
             else:
                 answers = blends.transpose(0, 2, 1)
         weights = {} if target.sample_weight is None else {"sample_weight": target.sample_weight}
         return np.array([float(self.function(y, answer, **weights)) for answer in answers])
+
+
+def _or_stranger(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The labels, with one that is no class for no answer, since None would not sort among them."""
+    if codes.max() < len(classes):
+        return classes[codes]
+    return np.append(classes, "" if isinstance(classes[0], str) else int(classes[0]) - 1)[codes]

@@ -18,7 +18,7 @@ from ensprune.scoring.metrics import METRICS, Metric, MetricLike
 from ensprune.scoring.outputs import as_masks
 from ensprune.scoring.predictions import Predictions
 from ensprune.scoring.shortcuts import Gram, Shortcut, TrueClass, find_shortcut
-from ensprune.scoring.target import Target
+from ensprune.scoring.target import Target, with_abstentions_spread
 from ensprune.scoring.votes import Votes
 
 Table = Votes | Predictions
@@ -248,6 +248,7 @@ class Blending(Objective):
             if isinstance(table, Votes) and (self.metric.needs != "labels" or table._threshold):
                 by_row = blends.swapaxes(1, 2)
                 by_row[..., table._known] = smoothed(by_row[..., table._known])
+                blends = with_abstentions_spread(blends) if table.abstains else blends
             scores[batch] = formula(self.target, blends)
         return scores
 

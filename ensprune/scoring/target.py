@@ -97,6 +97,12 @@ def both_columns(lone: Floats, positive: int | None, total: float | Floats = 1.0
     return np.concatenate(columns if lone_class(positive) else columns[::-1], axis=-2)
 
 
+def with_abstentions_spread(blends: Floats) -> Floats:
+    """(blends, classes, rows) as probabilities: the share that abstains is spread evenly."""
+    lacking = 1 - blends.sum(axis=1, keepdims=True)
+    return blends + np.where(lacking > 1e-6, lacking / blends.shape[1], 0)
+
+
 def find_positive(classes: NDArray[Any] | None, pos_label: Any) -> int | None:
     """The index of `pos_label` or, among labels such as 0 and 1, that of 1 or True."""
     labels = [] if classes is None else classes.tolist()
@@ -108,8 +114,11 @@ def find_positive(classes: NDArray[Any] | None, pos_label: Any) -> int | None:
 
 
 def decisions(blend: Floats, threshold: tuple[float, int, int] | None) -> NDArray[np.intp]:
-    """The predicted classes, of those on the second axis: the likeliest, or by the threshold."""
+    """The predicted classes, of those on the second axis: the likeliest, or by the threshold.
+
+    Where no class has a share, nobody answered, and it is the number after the last class.
+    """
     if threshold is None:
-        return blend.argmax(axis=1)
+        return np.where(blend.any(axis=1), blend.argmax(axis=1), blend.shape[1])
     value, above, below = threshold
     return np.where(blend[:, above] >= value, above, below)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 
 from ensprune._checks import as_weights
-from ensprune._labels import Coded, as_array, code_predictions, code_truth, unite
-from ensprune._types import Floats
+from ensprune._labels import Coded, as_array, as_labels, code_predictions, code_truth, unite
+from ensprune._types import Floats, Indices
 from ensprune.ensembles.committee import ballot_shares
 from ensprune.ensembles.members import Members
 from ensprune.kernels import blends, duels, scoring
@@ -42,6 +42,9 @@ class Votes(Outputs):
     keep any vote weights and threshold of their model. Wherever `members` is asked for, give
     indices, names or a boolean mask; None is the whole pool. Treat the arrays as read-only.
 
+    A missing prediction is an abstention. It casts no vote, and is wrong for the member's own
+    accuracy and for diversity. A row on which every voter abstains is wrong, and has no label.
+
     Args:
         predictions: Labels, (n_samples, n_members). A DataFrame's columns name the members.
         y: The true labels.
@@ -54,6 +57,7 @@ class Votes(Outputs):
         truth: Each row's true class, as an index into `classes`.
         member_names: One name for each column.
         source: The fitted members and their input; None for bare predictions.
+        holds: "labels"; "answers" for open answers; "marks" for a table of right and wrong.
 
     >>> votes = Votes([["a", "a", "b"], ["a", "b", "b"]], ["a", "b"])
     >>> votes.accuracy(), votes.accuracy([0])
@@ -61,6 +65,7 @@ class Votes(Outputs):
     """
 
     _voting = "hard"
+    holds: ClassVar[str] = "labels"
 
     classes: NDArray[Any]
     truth: NDArray[np.intp]
@@ -129,8 +134,24 @@ class Votes(Outputs):
 
     @property
     def codes(self) -> NDArray[Any]:
-        """The predictions as indices into `classes`, (rows, members)."""
+        """The predictions as indices into `classes`, (rows, members). `n_classes` is no answer."""
         return self._by_member.T
+
+    @cached_property
+    def abstains(self) -> bool:
+        """Whether any member abstains on any row."""
+        return int(self._by_member.max()) == self.n_classes
+
+    def labels(self, codes: ArrayLike) -> NDArray[Any]:
+        """Name the classes.
+
+        Args:
+            codes: As `codes` holds them, or as `vote` gives them.
+
+        Returns:
+            Their labels, with None for no answer.
+        """
+        return as_labels(codes, self.classes)
 
     @cached_property
     def correct(self) -> NDArray[np.bool_]:
@@ -174,10 +195,13 @@ class Votes(Outputs):
             weights: The weight of each of `members`, times any that it has in its own model.
 
         Returns:
-            (rows, classes), with rows that add up to 1.
+            (rows, classes), with rows that add up to 1, less the share that abstains.
         """
         chosen, weighed = self._weigh(members, weights)
-        return ballot_shares(self.tally(chosen, weighed), weighed)
+        shares = np.zeros((self.n_rows, self.n_classes))
+        shares[:, self._known] = ballot_shares(self.tally(chosen, weighed)[:, self._known], weighed)
+        shares[self._silent_rows(chosen, weighed)] = 0
+        return shares
 
     def vote(
         self, members: ArrayLike | None = None, weights: ArrayLike | None = None
@@ -189,11 +213,11 @@ class Votes(Outputs):
             weights: The vote weight of each of `members`.
 
         Returns:
-            Each row's winner, as an index into `classes`.
+            Each row's winner, as an index into `classes`; `n_classes` where all abstain.
         """
         if self._threshold:
             return decisions(self.blend(members, weights), self._threshold)
-        return self.tally(*self._weigh(members, weights)).argmax(axis=1)
+        return self._plurality(*self._weigh(members, weights))
 
     def predict(
         self, members: ArrayLike | None = None, weights: ArrayLike | None = None
@@ -205,9 +229,9 @@ class Votes(Outputs):
             weights: The vote weight of each of `members`.
 
         Returns:
-            Each row's winner, as a label.
+            Each row's winner, as a label; None where all abstain.
         """
-        return self.classes[self.vote(members, weights)]
+        return self.labels(self.vote(members, weights))
 
     def accuracy(self, members: ArrayLike | None = None, weights: ArrayLike | None = None) -> float:
         """Score a subset's plurality vote.
@@ -270,7 +294,8 @@ class Votes(Outputs):
         most_duels = self.n_rows * min(self.n_classes - 1, self.n_members)
         if most_duels * self.n_members > duels.MAX_BYTES // 2:
             for index in np.flatnonzero(masks.any(axis=1)):
-                hits[index] = np.count_nonzero(self.tally(masks[index]).argmax(1) == self.truth)
+                chosen = np.flatnonzero(masks[index])
+                hits[index] = (self._plurality(chosen, np.ones(len(chosen))) == self.truth).sum()
             return hits
         packed = self._duels
         count: Callable[..., None]
@@ -280,6 +305,17 @@ class Votes(Outputs):
             count, sums = scoring.count_by_sums, packed.margins
         count(masks, sums, packed.need, packed.closes, packed.n_sure, hits)
         return hits
+
+    def _plurality(self, members: Indices, weights: Floats) -> Indices:
+        winners = self.tally(members, weights).argmax(axis=1)
+        winners[self._silent_rows(members, weights)] = self.n_classes
+        return winners
+
+    def _silent_rows(self, members: Indices, weights: Floats) -> Indices:
+        """Those on which nobody votes for a class."""
+        if not self.abstains:
+            return np.arange(0)
+        return np.flatnonzero((self._by_member[members[weights > 0]] == self.n_classes).all(axis=0))
 
     def _add(self, members: NDArray[np.intp], weights: NDArray[Any], totals: NDArray[Any]) -> None:
         blends.add_ballots(self._by_member, members, weights, totals)

@@ -36,6 +36,7 @@ EDGES = {
     "1 row": random_votes(5, 1, 9, 3),
     "1 class": Votes(np.zeros((4, 5), dtype=int), [0] * 4),
     "always wrong": Votes([[1] * 5, [0] * 5], [0, 1]),
+    "abstentions": random_votes(7, 30, 6, 3, gaps=0.6),
     "300 classes": random_votes(6, 300, 7, 300),
 }
 REFUSALS = {("exact", "64 members"), ("exact", "65 members"), ("exact", "1,000 members")}

@@ -11,13 +11,15 @@ import numpy as np
 def plurality(labels, weights=None):
     tally = Counter()
     for label, weight in zip(labels, weights or [1] * len(labels), strict=True):
-        tally[label] += weight
-    return min(tally, key=lambda label: (-tally[label], label))
+        if label is not None:
+            tally[label] += weight
+    return min(tally, key=lambda label: (-tally[label], label), default=None)
 
 
 def hits(votes, members):
     one_hot = votes.codes[:, list(members), None] == np.arange(votes.n_classes)
-    return int((one_hot.sum(axis=1).argmax(axis=1) == votes.truth).sum())
+    tally = one_hot.sum(axis=1)
+    return int(((tally.argmax(axis=1) == votes.truth) & tally.any(axis=1)).sum())
 
 
 def q_statistic(first, second):

@@ -95,7 +95,6 @@ def test_slices_keep_their_source():
         ([[1, 0], [0, 0]], ["1", "0"], "mix text, such as '1', with numbers, such as 1"),
         ([["yes"], ["no"]] * 5, ["Yes", "No"] * 5, "No prediction can match.*'Yes'.*'yes'"),
         ([[0.2, 0.9], [0.4, 1.0]], [0, 1], "look like probabilities"),
-        ([[0, np.nan], [0, 1]], [0, 1], "1 missing labels"),
         ([["a"], ["b"]], ["a", None], "y has 1 missing"),
         ([[0, 1, 1]], [0, 1, 1], "Rows are samples"),
         ([0, 1], [0, 1], r"shape \(2,\)"),

@@ -14,11 +14,14 @@ _STRIPES = 64
 def cast_ballots(
     ballots: np.ndarray, truth: np.ndarray, tally: np.ndarray, vote: np.ndarray
 ) -> int:
-    """Add one member's ballots to `tally`, update each row's `vote`, and count the rows right."""
+    """Add one member's ballots to `tally`, update each row's `vote`, and count the rows right.
+
+    The last column of `tally` is that of no answer, and stays 0.
+    """
     hits = 0
     for row in range(len(ballots)):
         label, leader = ballots[row], vote[row]
-        tally[row, label] += 1
+        tally[row, label] += label < tally.shape[1] - 1
         wins = tally[row, label] + (label < leader) > tally[row, leader]
         vote[row] = label if wins else leader
         hits += vote[row] == truth[row]

@@ -1,7 +1,8 @@
 """The accuracy of many weighted votes at once.
 
-Only the wrong votes are visited: the true class has whatever weight they leave. Sums run in a
-fixed order, so the counts are the same on every processor.
+Only the wrong votes are visited: the true class has whatever weight they leave. Abstentions are
+tallied as a last class, which is no rival. Sums run in a fixed order, so the counts are the same on
+every processor.
 """
 
 import numpy as np
@@ -24,7 +25,7 @@ class WeightedScorer:
         """`weights` is (weightings, members). A tie goes to the lowest class."""
         by_member = np.ascontiguousarray(weights.T, dtype=np.float64)
         hits = np.zeros(len(weights), dtype=np.int64)
-        tally = np.zeros((self._n_classes, len(weights)))
+        tally = np.zeros((self._n_classes + 1, len(weights)))
         _count(self._starts, self._members, self._labels, self._truth, by_member, tally, hits)
         return hits
 
@@ -57,6 +58,10 @@ def _count(
             if voted[rival]:
                 for b in range(batch):
                     support[b] -= tally[rival, b]
+        if voted[-1]:  # the true class needs a vote, and not just what rounding leaves
+            for b in range(batch):
+                right[b], tally[-1, b] = support[b] > 1e-12 * total[b], 0
+            voted[-1] = False
         for rival in range(n_classes):
             if voted[rival]:
                 wins_ties = truth[row] < rival

@@ -34,7 +34,7 @@ class Targets:
     @classmethod
     def of_votes(cls, codes: NDArray[Any], target: Floats) -> Targets:
         by_member = np.ascontiguousarray(codes.T)
-        one_hot = np.eye(target.shape[1], dtype=np.float32)
+        one_hot = np.eye(target.shape[1] + 1, target.shape[1], dtype=np.float32)
 
         def outputs(rows: Indices) -> NDArray[np.float32]:
             return one_hot.take(by_member.take(rows, axis=1), axis=0)
@@ -90,9 +90,10 @@ class Targets:
         for outputs, target, row_weights in self._pieces():
             tallies = outputs[order] * weights[order, None, None]
             winners = np.cumsum(tallies, axis=0, out=tallies).argmax(axis=2)
+            answered = np.take_along_axis(tallies, winners[..., None], axis=2)[..., 0] > 0
             for line, worth in zip(behind, (target, tallies[-1] / weights.sum()), strict=True):
                 worth = _rounded(worth) * row_weights[:, None]
-                earned = worth[np.arange(len(worth)), winners].sum(axis=1)
+                earned = (worth[np.arange(len(worth)), winners] * answered).sum(axis=1)
                 line += earned[-1] - earned
             yield
         return behind

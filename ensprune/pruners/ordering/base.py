@@ -28,7 +28,7 @@ class Prefix:
     Attributes:
         members: In the order they were picked.
         unused: The others, in the order that settles ties: more accurate, then lower index.
-        vote: Each row's winning class.
+        vote: Each row's winning class, as `Votes.vote` gives it.
         hits: The rows on which it is right.
         n_evaluations: The candidate subsets that were scored on the way.
     """
@@ -36,10 +36,10 @@ class Prefix:
     def __init__(self, votes: Votes) -> None:
         self.members: list[int] = []
         self.unused = by_accuracy(votes)
-        self.vote = np.zeros(votes.n_rows, dtype=votes.codes.dtype)
+        self.vote = np.full(votes.n_rows, votes.n_classes, np.min_scalar_type(votes.n_classes))
         self.hits = self.n_evaluations = 0
         self._ballots, self._truth = votes.codes.T, votes.truth
-        self._tally = np.zeros((votes.n_rows, votes.n_classes), dtype=np.int16)
+        self._tally = np.zeros((votes.n_rows, votes.n_classes + 1), dtype=np.int16)
 
     def __len__(self) -> int:
         return len(self.members)

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ensprune._checks import check_choice
+from ensprune.diversity.pairs import label_counts
 from ensprune.kernels.methods.ordering import count_matches, sum_over_cells
 from ensprune.pruners.base import Pruner, parameters
-from ensprune.pruners.criteria import Counts, whole_logs
+from ensprune.pruners.criteria import whole_logs
 from ensprune.pruners.ordering.base import Prefix
 from ensprune.pruners.result import Step, StopReason
 from ensprune.scoring.votes import Votes
@@ -71,11 +72,11 @@ class CAP(Pruner):
 def _symmetric_uncertainty(votes: Votes) -> Agreement:
     """2 I(A; B) / (H(A) + H(B)), or 0 if both are constant."""
     n_log_n = np.arange(votes.n_rows + 1) * whole_logs(votes.n_rows)
-    own = n_log_n[-1] - n_log_n[_class_counts(votes)].sum(axis=1)  # entropy, times the rows
+    own = n_log_n[-1] - n_log_n[label_counts(votes)].sum(axis=1)  # entropy, times the rows
 
     def agreement_with(labels: NDArray[Any]) -> NDArray[np.float64]:
         apart = own + n_log_n[-1] - n_log_n[np.bincount(labels)].sum()
-        joint = n_log_n[-1] - sum_over_cells(votes.codes.T, labels, votes.n_classes, n_log_n)
+        joint = n_log_n[-1] - sum_over_cells(votes.codes.T, labels, votes.n_classes + 1, n_log_n)
         return 2 * np.maximum(apart - joint, 0) / np.maximum(apart, 1)
 
     return agreement_with
@@ -83,18 +84,14 @@ def _symmetric_uncertainty(votes: Votes) -> Agreement:
 
 def _kappa(votes: Votes) -> Agreement:
     """Cohen's kappa floored at 0, or 1 if both always give the same single label."""
-    counts, n = _class_counts(votes), votes.n_rows
+    counts, n = label_counts(votes), votes.n_rows
 
     def agreement_with(labels: NDArray[Any]) -> NDArray[np.float64]:
-        by_chance = counts @ np.bincount(labels, minlength=votes.n_classes)
+        by_chance = counts @ np.bincount(labels, minlength=votes.n_classes + 1)
         beyond = np.maximum(n * count_matches(votes.codes.T, labels) - by_chance, 0)
         return np.divide(beyond, n**2 - by_chance, out=np.ones(len(counts)), where=by_chance < n**2)
 
     return agreement_with
-
-
-def _class_counts(votes: Votes) -> Counts:
-    return np.array([np.bincount(labels, minlength=votes.n_classes) for labels in votes.codes.T])
 
 
 AGREEMENTS = {"symmetric_uncertainty": _symmetric_uncertainty, "kappa": _kappa}

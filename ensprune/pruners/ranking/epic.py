@@ -22,7 +22,7 @@ class EPIC(OrderingPruner):
     departures = (DEFAULT_FIFTH,)
 
     def order(self, votes: Votes, prefix: Prefix) -> Iterable[int]:
-        tally = votes.tally()
+        tally = np.pad(votes.tally(), ((0, 0), (0, 1)))  # no answer is wrong, and has no votes
         support, (first, second) = votes_for_truth(votes, tally), two_largest(tally)
         contribution = (support - first)[:, np.newaxis] - tally  # of each wrong label
         if_right = np.where(support < first, 2 * first - support, second)

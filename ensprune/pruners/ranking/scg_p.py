@@ -43,7 +43,9 @@ class SCGP(Pruner):
 
     def steps(self, votes: Votes) -> Iterator[Step]:
         check_paired_members(self.title, votes)
-        disagreement = sum_by_label(votes, votes.n_members - votes.tally())
+        tally = votes.tally()
+        unlike = np.column_stack([votes.n_members - tally, tally.sum(axis=1)])
+        disagreement = sum_by_label(votes, unlike)
         weights = np.searchsorted(np.sort(disagreement), disagreement, side="right")
         total = int(weights.sum())
         lowers = [-(-total * percent // 100) for percent in LOWER_PERCENTS]
