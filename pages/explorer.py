@@ -1,60 +1,49 @@
-"""Any methods against one another, the exact frontier and a subset picked by hand."""
+"""How small can an ensemble go, and what does that cost? Any methods, and a subset by hand."""
 
-import itertools
-
-import numpy as np
 import streamlit as st
 
+from ensprune._words import counted
 from ensprune.dashboard import shell, sidebar
 from ensprune.dashboard.runtime import url
-from ensprune.dashboard.runtime.jobs import Cancelled
 from ensprune.dashboard.runtime.methods import (
     Method,
     best_method,
     exact_scope,
     method_labels,
     page_budget,
-    run_method,
 )
-from ensprune.dashboard.views import subset_map
-from ensprune.dashboard.views.subset_map import Point
+from ensprune.dashboard.views import size_runs, size_view
+from ensprune.dashboard.widgets.charts import csv_button
 from ensprune.dashboard.widgets.measures import explain_measure
 from ensprune.dashboard.widgets.metric import judged
 from ensprune.dashboard.widgets.parameters import pick_parameters
+from ensprune.dashboard.widgets.player import show_player
 from ensprune.dashboard.widgets.remarks import note_example, show_nothing_to_find
-from ensprune.dashboard.widgets.repeats import pick_repeats, repeated
+from ensprune.dashboard.widgets.repeats import pick_repeats
 from ensprune.dashboard.widgets.side_panel import side_panel
-from ensprune.dashboard.widgets.text import escape, say
-from ensprune.diversity import MEASURES, rank_members
+from ensprune.diversity import MEASURES
 from ensprune.diversity.tradeoff import QUANTITIES, describe
-from ensprune.figures.explorer import BY_HAND, method_looks
+from ensprune.evaluation.size_curves import over_seeds, unbeaten
+from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, WHOLE_POOL, series_looks, sizes_json
 from ensprune.pruners.registry import BUILT_IN
+from ensprune.scoring.metrics import as_metric
+from ensprune.scoring.outputs import MAX_MEMBERS
 
-DEFAULT_METHODS = ("sbafdep", "adp", "exact", "bagging", "random", "most_accurate")
+DEFAULT_METHODS = ("sbafdep", "adp", "reduce_error", "most_accurate")
 
 shell.require_shell()
-say(
-    "Each point is a subset. Can you reach the **Pareto front**, or the **exact frontier**, by "
-    "hand?",
-    {
-        "pareto front": "The points that no other, and none of the frontier, equals on one axis "
-        "and beats on the other. Smaller, better scoring and more diverse count as better.",
-        "exact frontier": "The best subset of each size, with one vote a member, found by trying "
-        "them all. In a large pool it tries only the members of least double fault.",
-    },
-)
-trial = judged(sidebar.current_trial())
-votes, n_exact, score = trial.selection.votes, exact_scope(trial), trial.metric or "accuracy"
+headline, bar = st.empty(), st.container(horizontal=True, vertical_alignment="center")
+body = st.container()
+with body:
+    trial = judged(sidebar.current_trial())
+n_members, n_exact = trial.selection.n_members, exact_scope(trial)
+metric, labels = as_metric(trial.metric or "accuracy"), method_labels()
 
-labels = method_labels()
-own = [name for name in labels if name not in BUILT_IN]
-titles = {name: quantity.title for name, quantity in QUANTITIES.items()}
-titles["accuracy"] = describe(score).title  # in a link, that axis stands for any metric
-names = {str(member): name for member, name in enumerate(votes.member_names)}
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with bar:
     with side_panel("Methods"):
+        own = [name for name in labels if name not in BUILT_IN]
         default = list(dict.fromkeys([*DEFAULT_METHODS, best_method(trial), *own]))
-        methods = url.choices("On the map", labels, key="methods", default=default)
+        methods = url.choices("In the picture", labels, key="methods", default=default)
         budgeted = url.toggle(
             f"Stop a search after {page_budget(trial):,} subsets",
             True,
@@ -66,85 +55,72 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             key="same_members",
             help="They are those of least double fault. Then only a method that weights its votes "
             "can beat the frontier on selection rows.",
-            disabled=votes.n_members <= n_exact,
+            disabled=n_members <= n_exact,
         )
     settings = pick_parameters(methods)
-    x = url.choice("Across", titles, key="x", default="size", width=125)
-    y = url.choice("Up", titles, key="y", default="accuracy", width=125)
-    picked = url.choices(
-        "Pick members by hand",
-        names,
-        key="members",
-        also={"point": BY_HAND},
-        select_all=False,
-        width=190,
+    with side_panel("Axes"):
+        titles = {name: quantity.title for name, quantity in QUANTITIES.items()}
+        titles["accuracy"] = describe(metric.name).title  # in a link, it stands for any metric
+        x = url.choice("Across", titles, key="x", default="size")
+        y = url.choice("Up", titles, key="y", default="accuracy")
+        for measure in dict.fromkeys(name for name in (x, y) if name in MEASURES):
+            st.caption(f"{explain_measure(measure)} A lone member counts as two copies of itself.")
+    with st.container(key="label_beside", width="content"):
+        n_seeds = pick_repeats()
+
+axes = (metric.name if x == "accuracy" else x, metric.name if y == "accuracy" else y)
+is_by_size = axes == ("size", metric.name)
+quantities = tuple(dict.fromkeys(["size", metric.name, *axes]))
+to_run = dict.fromkeys([*methods, *size_runs.ALWAYS_RUN])
+plan = size_runs.Plan(
+    tuple(settings.get(name, Method(name)) for name in to_run),
+    budgeted,
+    same_members and n_members > n_exact,
+)
+
+asked = [int(member) for member in url.slugs("members", set(map(str, range(MAX_MEMBERS))))]
+url.amend(members=sorted(member for member in asked if member < n_members) or None)
+picked = url.slugs("members", set(map(str, range(n_members))))
+if n_dropped := len(asked) - len(picked):
+    st.toast(f"This smaller pool lacks {counted(n_dropped, 'member')} that you had picked.")
+names = plan.point_names(trial)
+chosen = url.slug("point", names, names[0])
+
+with bar, size_runs.found_so_far(trial, plan, n_seeds, quantities) as seeds, body:
+    if picked:
+        seeds[0] += size_runs.by_hand(trial, [int(member) for member in picked], quantities)
+    found, means = seeds[0], over_seeds([each.placed for each in seeds])
+    bands = [each.band for each in seeds if each.band is not None]
+    marked = [WHOLE_POOL, BEST_MEMBER, BY_HAND]
+    marked += [n for n in methods if not size_runs.has_curve(n) or "size" in settings[n].parameters]
+    drawing = sizes_json(
+        trial,
+        found.table,
+        means,
+        over_seeds(bands) if bands and is_by_size else None,
+        axes,
+        looks=series_looks(methods),
+        marked=marked,
+        ringed=() if is_by_size or means.empty else means.index[unbeaten(means, "selection", axes)],
+        n_seeds=len(seeds),
     )
-    n_seeds = pick_repeats()
-for measure in dict.fromkeys(name for name in (x, y) if name in MEASURES):
-    st.caption(f"{explain_measure(measure)} A lone member counts as two copies of itself.")
-if trial.metric is None:
-    show_nothing_to_find(votes)
-x, y = (score if name == "accuracy" else name for name in (x, y))
-
-restricted = same_members and votes.n_members > n_exact
-among = sorted(rank_members(votes)[:n_exact].tolist()) if restricted else None
-looks = method_looks([*labels, BY_HAND])
-points: dict[str, Point] = {}
-frontier: dict[str, Point] = {}
-over_seeds, progress, board = st.container(), st.container(), st.empty()
-legend = progress.empty()
-drafts = itertools.count()
-
-
-def draw(chosen: str | None = None, key: str = "map") -> None:
-    with legend.container():
-        subset_map.show_legend(points, looks, key)
-    with board.container():
-        subset_map.show_map(trial, points, frontier, looks, (x, y), chosen=chosen, key=key)
-
-
-def draw_so_far() -> None:
-    if points:
-        draw(key=f"draft{next(drafts)}")
-
-
-with progress:
-    # The frontier comes last, so that on many rows the quick methods do not wait for it.
-    for name in [*(name for name in methods if name != "exact"), "exact"]:
-        try:
-            given = None if name == "exact" else among
-            method = settings.get(name, Method(name))
-            choice = run_method(trial, method, given, budgeted=budgeted, on_wait=draw_so_far)
-        except Cancelled:
-            continue
-        except ValueError as refusal:
-            st.warning(f"{escape(labels[name])} is not on the map. {escape(refusal)}")
-            continue
-        if name == "exact":
-            frontier = subset_map.frontier_points(choice)
-        if name in methods:
-            points[name] = Point.of(choice)
-        if choice.result.stop_reason == "budget":
-            spent = choice.result.n_evaluations
-            st.caption(f"{escape(labels[name])} stopped on a budget, after {spent:,} subsets.")
-points = {name: points[name] for name in methods if name in points}
-if picked:
-    members = np.sort([int(member) for member in picked])
-    points[BY_HAND] = Point("By hand", members, np.ones(len(members)), f"all {votes.n_members:,}")
-if not points and not frontier:
-    st.info("Nothing is on the map. Choose a method, or pick members by hand.")
-    st.stop()
-
-everything = points | frontier
-subsets = {name: point.label for name, point in everything.items()}
-about = "Any point can be chosen here, such as the exact frontier at 5: the best five together."
-chosen = url.slug("point", subsets, next(iter(subsets)))
-draw(chosen)
-
-# The whole pool is the repeats' yardstick, so it is no contender.
-ran = [settings[name] for name in points if name not in (BY_HAND, "bagging")]
-with repeated(over_seeds, trial, ran, n_seeds, budgeted=budgeted, same=restricted):
-    url.choice("Subset shown below", subsets, key="point", help=about, width=340)
-    subset_map.show_point(trial, everything[chosen])
-    subset_map.show_table(trial, points)
+    show_player("sizes", None, {"point": chosen, "members": picked}, sizes=drawing)
+    if WHOLE_POOL not in found.points:
+        headline.markdown("How small can the ensemble go, and what does that cost?")
+    else:
+        if is_by_size:
+            sentence = size_view.cost_sentence(found, means, metric, len(seeds))
+        else:
+            sentence = size_view.front_sentence(means, axes)
+        headline.markdown(sentence, help=size_view.HOW_TO_READ)
+        with st.container(horizontal=True, wrap=False):
+            st.caption(size_view.frontier_caption(found, metric))
+            csv_button("CSV", lambda: size_view.csv_table(trial, seeds, axes), key="sizes")
+        size_view.show_troubles(found, labels)
+        if trial.metric is None:
+            show_nothing_to_find(trial.selection.votes)
+    if chosen in found.points:
+        size_view.show_point(trial, found.points[chosen])
+    if len(seeds) > 1:
+        size_view.show_repeats(seeds, methods, metric)
     note_example()

@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Mapping
 
-import numpy as np
 import pandas as pd
 
 from ensprune.pruners.base import Pruner
@@ -14,23 +13,18 @@ ROW_SETS = ("selection", "test")
 
 
 def score_methods(
-    trial: Trial, pruners: Mapping[str, Pruner], among: list[int] | None = None
+    trial: Trial, pruners: Mapping[str, Pruner]
 ) -> Generator[None, None, pd.DataFrame]:
-    """A row for each pruner: its size, and its scores beside the whole pool's.
-
-    The pruners see the selection rows, and only the members `among` if those are given.
-    """
-    given = np.arange(trial.selection.n_members) if among is None else np.array(among)
-    offered = trial.selection if among is None else trial.selection.take(members=given)
+    """A row for each pruner: its size, and its scores beside the whole pool's."""
     objectives = {rows: Objective.of(getattr(trial, rows), trial.metric) for rows in ROW_SETS}
     table = []
     for label, pruner in pruners.items():
-        for step in pruner.steps(offered):
+        for step in pruner.steps(trial.selection):
             result = step.best
             yield
         row = {"method": label, "size": result.size}
         for rows, objective in objectives.items():
-            row[rows] = objective.score(given[result.members], result.weights)
+            row[rows] = objective.score(result.members, result.weights)
             row[f"whole_{rows}"] = objective.score()
         table.append(row)
     return pd.DataFrame(table)

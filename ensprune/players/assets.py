@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader
+from numpy.typing import NDArray
 
 from ensprune.figures import theme
 
@@ -23,7 +24,7 @@ class Sources(NamedTuple):
 
 @cache
 def sources(name: str) -> Sources:
-    """The files of the player "swarm" or "lattice". Its scripts are joined as one module."""
+    """The files of the player in that folder. Its scripts are joined as one module."""
 
     def joined(pattern: str) -> str:
         files = [
@@ -40,3 +41,8 @@ def whole_page(name: str, data: dict[str, Any]) -> str:
     data = {**data, "colors": COLORS, "cue": {"serial": 0, "position": {}}}
     page = _TEMPLATES.get_template("shared/page.html")
     return page.render(name=name, sources=sources(name), data=data)
+
+
+def as_lines(grid: NDArray[Any]) -> list[str]:
+    """Small whole numbers as a string for each line, whose characters count from "0"."""
+    return ["".join(map(chr, line)) for line in (grid.astype(int) + ord("0")).tolist()]

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ensprune._words import counted
 from ensprune.diversity import MEASURES
@@ -13,6 +12,7 @@ from ensprune.evaluation.dial_sweep import TITLES
 from ensprune.evaluation.lab import LabSweep, Rows, Setup
 from ensprune.figures import theme
 from ensprune.figures.sweeps import LOOKS
+from ensprune.players.assets import as_lines
 from ensprune.runs.trial import Trial
 
 _N_MAPS = 3  # of single members
@@ -105,7 +105,7 @@ def _mistakes(sweep: LabSweep) -> dict[str, Any]:
         "names": ["Members", "Vote"],
         "palette": [_CLEAR, _rgba(LOOKS["member_loss"]), _rgba(LOOKS["loss"])],
         "frames": [
-            [_lines(members[hardest_first].T), _lines(2 * vote[None, hardest_first])]
+            [as_lines(members[hardest_first].T), as_lines(2 * vote[None, hardest_first])]
             for members, vote in grids
         ],
     }
@@ -117,7 +117,7 @@ def _regions(trial: Trial, sweep: LabSweep) -> dict[str, Any]:
     for plane in planes:
         alone = [plane.winners([i]) for i in range(min(_N_MAPS, plane.votes.n_members))]
         alone += [np.full((1, 1), len(plane.classes))] * (_N_MAPS - len(alone))
-        frames.append([_lines(grid[::-1]) for grid in (*alone, plane.winners(None))])
+        frames.append([as_lines(grid[::-1]) for grid in (*alone, plane.winners(None))])
 
     plane, rows = planes[0], Rows.of(trial).selection[:_MAX_POINTS]
     x, y = trial.dataset.X.iloc[rows].to_numpy(float).T
@@ -134,10 +134,6 @@ def _regions(trial: Trial, sweep: LabSweep) -> dict[str, Any]:
         "frames": frames,
         "points": points[np.isfinite(points).all(axis=1)].tolist(),
     }
-
-
-def _lines(grid: NDArray[Any]) -> list[str]:
-    return ["".join(map(chr, line)) for line in (grid.astype(int) + ord("0")).tolist()]
 
 
 def _rgba(look: theme.Look, opacity: float = 1) -> tuple[int, ...]:

@@ -24,7 +24,7 @@ SEARCH = {"iterations": 3, "race_seeds": 2, "population": 4}
         ),
         ("swarm", {**SEARCH, "view": "sweeps"}, "sweep_test", "visual selection_accuracy"),
         ("good_bad", {}, "terms", "members error mean_error good bad"),
-        ("explorer", {"methods": ["adp"]}, "map_test", "subset size accuracy members"),
+        ("explorer", {"methods": ["adp"]}, "sizes", "subset size test_accuracy members weights"),
         ("diversity", {}, "matrix", "member other_member q"),
         ("diversity", {"view": "kappa_error", "method": "adp"}, "kappa_error", "kind pair kappa"),
         ("diversity", {"view": "errors"}, "errors", "row member truth prediction vote"),

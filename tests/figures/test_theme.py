@@ -5,7 +5,7 @@ import pytest
 
 from ensprune import list_pruners
 from ensprune.figures import theme
-from ensprune.figures.explorer import BY_HAND, method_looks
+from ensprune.players.sizes_data import series_looks
 
 LOOKS = {name: look for name, look in vars(theme).items() if isinstance(look, theme.Look)}
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
@@ -57,5 +57,5 @@ def test_the_colours_stay_apart_under_colour_blindness(vision):
 
 
 def test_no_method_has_the_colour_of_good_or_bad_diversity():
-    looks = [*method_looks([*list_pruners(), BY_HAND]).values(), *map(theme.series, range(8))]
+    looks = [*series_looks(list_pruners()).values(), *map(theme.series, range(8))]
     assert {theme.GOOD.color, theme.BAD.color}.isdisjoint(look.color for look in looks)

@@ -9,11 +9,10 @@ import streamlit as st
 
 from ensprune._words import counted
 from ensprune.dashboard.runtime import url, work
-from ensprune.dashboard.runtime.methods import Method, exact_scope
+from ensprune.dashboard.runtime.methods import Method
 from ensprune.dashboard.sidebar import Settings, current_settings
 from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.text import escape, show_scores
-from ensprune.diversity import rank_members
 from ensprune.evaluation.repeats import score_methods, summarise, with_gains
 from ensprune.figures.repeats import gains_figure
 from ensprune.runs.trial import Trial, predictions_trial, trial_steps
@@ -38,48 +37,45 @@ def repeated(
     count: int,
     *,
     budgeted: bool,
-    same: bool = False,
 ) -> Iterator[None]:
-    """Show the repeats that have finished in `place`. The rest of the page goes inside the block.
-
-    With `same`, the methods get only the members that the exact search has.
-    """
+    """Show the finished repeats in `place`. The rest of the page goes inside the block."""
     if count == 1 or not methods:
         yield
         return
     settings = current_settings()
     seeds = range(settings.seed, settings.seed + count)
-    arguments = settings, tuple(methods), budgeted, same
+    arguments = settings, tuple(methods), budgeted
     with ExitStack() as until_the_page_is_drawn:
         with place:
             filling = work.filling("Repeating", _repeat, trial, seeds, *arguments)
             if done := until_the_page_is_drawn.enter_context(filling):
-                _show(pd.concat(done, ignore_index=True), as_metric(trial.metric or "accuracy"))
+                show_gains(
+                    pd.concat(done, ignore_index=True), as_metric(trial.metric or "accuracy")
+                )
                 st.subheader(f"Seed {settings.seed} alone", anchor=False)
         yield
 
 
-def _repeat(
-    first: Trial,
-    seed: int,
-    settings: Settings,
-    methods: tuple[Method, ...],
-    budgeted: bool,
-    same: bool,
-) -> Generator[Any, None, pd.DataFrame]:
+def trial_at(first: Trial, seed: int, settings: Settings) -> Generator[float, None, Trial]:
+    """The sidebar's trial, split and trained anew with another seed."""
     data, judged = first.dataset, {"metric": first.metric, "pos_label": first.selection.pos_label}
     if first.pool is None:
-        trial = predictions_trial(data, seed, **judged)
-    else:
-        options = {**judged, **dict(settings.dials)}
-        trial = yield from trial_steps(data, settings.pool, settings.pool_size, seed, **options)
+        return predictions_trial(data, seed, **judged)
+    options = {**judged, **dict(settings.dials)}
+    return (yield from trial_steps(data, settings.pool, settings.pool_size, seed, **options))
+
+
+def _repeat(
+    first: Trial, seed: int, settings: Settings, methods: tuple[Method, ...], budgeted: bool
+) -> Generator[Any, None, pd.DataFrame]:
+    trial = yield from trial_at(first, seed, settings)
     pruners = [method.pruner(trial, seed, budgeted=budgeted) for method in methods]
-    best = sorted(rank_members(trial.selection.votes)[: exact_scope(trial)].tolist())
-    runs = yield from score_methods(trial, {p.label: p for p in pruners}, best if same else None)
+    runs = yield from score_methods(trial, {pruner.label: pruner for pruner in pruners})
     return runs.assign(seed=seed)
 
 
-def _show(runs: pd.DataFrame, metric: Metric) -> None:
+def show_gains(runs: pd.DataFrame, metric: Metric) -> None:
+    """Each method's gain on the whole pool, from the rows of `score_methods` and their seeds."""
     runs = with_gains(runs, metric)
     summary, n_seeds = summarise(runs), runs["seed"].nunique()
 

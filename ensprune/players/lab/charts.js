@@ -2,23 +2,9 @@
 
 const MARGIN = { left: 42, right: 18 };
 
-const dot = (key, cx, cy, r, style) => [key, "circle", { cx, cy, r, class: style }];
 const line = (x, y, values) => through(values.map((value, i) => [x(i), y(value)]));
 const between = (x, y, lows, highs) =>
   `${line(x, y, lows)}${highs.map((value, i) => `L${x(i)} ${y(value)}`).reverse().join("")}z`;
-const plainNumber = (value) => String(Number(value.toPrecision(3))).replace("-", "−");
-const roundPercent = (share) => `${plainNumber(100 * share)}%`;
-
-/** The limits of an axis that holds these values, and at most `most` round numbers within them. */
-function axisOf(values, most) {
-  const [least, greatest] = extent(values);
-  const margin = Math.max(0.03 * (greatest - least), 0.003);
-  const [low, high] = [least && least - margin, greatest + margin];
-  const rough = (high - low) / most;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
-  return [[low, high], range(Math.ceil(low / step), Math.floor(high / step) + 1).map((i) => i * step)];
-}
 
 /** An upright axis that holds these values, as its scale and its shapes. */
 function upright(values, width, bottom, format) {

@@ -80,7 +80,6 @@ class Player {
     find(".pictures .panel").className = `panel ${kind}`;
     find(".pictures .panel").replaceChildren(
       ...names.map((name) => {
-        const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
         const picture = make("div", { className: "picture" });
         picture.append(make("canvas", { role: "img", ariaLabel: `${title}: ${name}` }), make("span", { textContent: name }));
         return picture;

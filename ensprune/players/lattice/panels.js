@@ -1,11 +1,9 @@
 // The three pictures. Each takes the view: { trace, nodes, step, best, shown }. `best` and `shown`
 // are ancestries: subsets from a single member up.
 
-const STAR = "M0-10 2.6-3.6 9.5-3.1 4.2 1.4 5.9 8.1 0 4.4-5.9 8.1-4.2 1.4-9.5-3.1-2.6-3.6z";
 const MOST_LABELLED = 5;
 const MOST_COPIES = 4;
 
-const disc = (r, x = 0, y = 0) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const at = ([x, y]) => ({ style: `transform: translate(${x}px, ${y}px)` });
 const curve = ([x, y], [toX, toY]) => `M${x} ${y}C${x} ${(y + toY) / 2} ${toX} ${(y + toY) / 2} ${toX} ${toY}`;
 

@@ -1,7 +1,6 @@
 // The three pictures. Each takes the view: { trace, t, shown, following, optimum }.
 
 const FISH = "M9 0Q3-7-5-1.5L-10-5V5L-5 1.5Q3 7 9 0z";
-const STAR = "M0-10 2.6-3.6 9.5-3.1 4.2 1.4 5.9 8.1 0 4.4-5.9 8.1-4.2 1.4-9.5-3.1-2.6-3.6z";
 const BADGES = { born: "M-12 0a12 12 0 1 0 24 0a12 12 0 1 0-24 0", dying: "M-4-4 4 4M-4 4 4-4" };
 
 const stateOf = (fish) => (fish.fate !== "alive" ? "dying" : fish.behaviour === "born" ? "born" : "");

@@ -1,175 +1,205 @@
-import time
+import io
+import json
 
 import numpy as np
+import pandas as pd
 import pytest
+import streamlit as st
 
 from ensprune import Pruner, PruneResult, get_pruner, list_pruners
+from ensprune._generators import completed
 from ensprune.dashboard.runtime import methods
 from ensprune.dashboard.runtime.work import shared_trial
-from ensprune.dashboard.views import subset_map
+from ensprune.dashboard.sidebar import EXAMPLE
+from ensprune.dashboard.views import size_runs
+from ensprune.datasets import load_dataset
 from ensprune.diversity import ensemble_diversity, good_bad, rank_members
 from ensprune.diversity.tradeoff import pareto_front
+from ensprune.evaluation.size_curves import curve_sizes
 from ensprune.pruners import registry
-from ensprune.pruners.base import Step
-from tests.dashboard.driving import (
-    click_point,
-    healthy,
-    make_all_work_long,
-    open_page,
-    page_text,
-    plotted,
-)
+from ensprune.runs.trial import make_trial
+from tests.dashboard.driving import address, component_data, healthy, open_page, page_text
 
-LINK = {"dataset": "vehicle", "pool_size": 30, "seed": 2}
+LINK = {"dataset": "vehicle", "pool_size": 12, "seed": 2}
+
+
+class LetTheBestDecide(Pruner):
+    def select(self, votes, rng):
+        weights = np.where(np.arange(3) == votes.member_hits.argmax(), 3, 1)
+        return PruneResult.of(votes, [0, 1, 2], weights)
+
+
+class Broken(Pruner):
+    def select(self, votes, rng):
+        return {}["oops"]
+
+
+class Cancelling(Pruner):
+    def select(self, votes, rng):
+        return PruneResult.of(votes, [0, 1], [1, -1])
 
 
 @pytest.fixture(scope="module")
 def trial():
-    return shared_trial("vehicle", "elm", 30, 2)
+    return shared_trial("vehicle", "elm", 12, 2)
 
 
-def points(app, rows):
-    """The methods' points by their registry names."""
-    traces = plotted(app, f"map_{rows}").values()
-    return {t["customdata"][0]: (t["x"][0], t["y"][0]) for t in traces if t["marker"]["size"] == 13}
+def picture(app):
+    return json.loads(component_data(app)["sizes"])
 
 
-def test_points_and_frontier_are_the_packages_on_both_sets_of_rows(trial):
-    app = open_page("explorer", **LINK)
-    frontier = get_pruner("exact", keep=25).prune(trial.selection).details["frontier"]
-    results = {
-        name: get_pruner(name, random_state=2).prune(trial.selection)
-        for name in ("sbafdep", "adp", "random", "bagging")
+def places(app, name):
+    """Where a point is drawn: across and up, on the selection rows and then on the test rows."""
+    return pytest.approx(np.array(picture(app)["points"][name]["places"])[:, :2], abs=1e-6)
+
+
+def by_size(trial, members):
+    return np.array([[len(members), v.accuracy(members)] for v in (trial.selection, trial.test)])
+
+
+def test_every_point_is_the_packages_on_both_sets_of_rows(trial):
+    app, votes = open_page("explorer", **LINK), trial.selection
+    subsets = {"best-member": [votes.member_hits.argmax()]}
+    for name in ("sbafdep", "adp", "random", "bagging", "exact", "most_accurate", "reduce_error"):
+        subsets[name] = get_pruner(name, random_state=2).prune(votes).members
+    for best in get_pruner("exact").prune(votes).details["frontier"]:
+        subsets[f"frontier-{best.size}"] = best.members
+        for name in ("most_accurate", "reduce_error"):
+            subsets[f"{name}-{best.size}"] = get_pruner(name, size=best.size).prune(votes).members
+    points = picture(app)["points"]
+    assert {name: list(members) for name, members in subsets.items()} == {
+        name: point["members"] for name, point in points.items()
     }
-    for rows in ("selection", "test"):
-        votes, line = getattr(trial, rows), plotted(app, f"map_{rows}")["Exact frontier"]
-        assert list(line["y"]) == [votes.accuracy(point.members) for point in frontier]
-        for name, result in results.items():
-            assert points(app, rows)[name] == (result.size, votes.accuracy(result.members))
-    scopes = dict(app.dataframe[0].value[["Method", "Chosen from"]].to_numpy())
-    assert scopes["ADP"] == "all 30"
-    assert scopes["Exact search"] == "the 25 of least double fault"
+    assert all(by_size(trial, members) == places(app, name) for name, members in subsets.items())
+    marked = {name for name, point in points.items() if point["marked"]}
+    assert marked == {"sbafdep", "adp", "bagging", "best-member"}
 
 
-def test_the_front_is_chosen_on_selection_rows_for_any_axes(trial):
-    app = open_page("explorer", **LINK, x="q", y="bad", members=["7", "1", "4"])
-    fronts = {}
-    for rows in ("selection", "test"):
-        placed, votes = points(app, rows), getattr(trial, rows)
-        by_hand = ensemble_diversity(votes, "q", [1, 4, 7]), good_bad(votes, [1, 4, 7]).bad
-        assert placed["by-hand"] == by_hand
-        line = plotted(app, f"map_{rows}")["Exact frontier"]
-        rivals = [*placed.values(), *zip(line["x"], line["y"], strict=True)]
-        fronts[rows] = list(np.array(list(placed))[pareto_front(rivals, "q", "bad")[: len(placed)]])
-        assert plotted(app, f"map_{rows}")["Pareto front"]["customdata"] == fronts["selection"]
-    assert fronts["selection"] != fronts["test"]
-
-
-def test_a_point_under_the_frontier_is_not_ringed_however_small():
-    app = open_page("explorer", methods=["bagging"], members=[12, 17])
-    traces = plotted(app, "map_selection")
-    assert points(app, "selection")["by-hand"][1] < traces["Exact frontier"]["y"][1]
-    assert "by-hand" not in traces["Pareto front"]["customdata"]
-
-
-def test_a_frontier_point_can_be_downloaded_and_its_script_repeats_it(trial):
-    app = open_page("explorer", **LINK, methods=[""], point="frontier-5", downloads=True)
-    best, found = get_pruner("exact", keep=25).prune(trial.selection).details["frontier"][4], {}
-    exec(app.code[0].value, found)
-    assert (tuple(found["members"]), found["selection_accuracy"]) == (best.members, best.accuracy)
-
-
-def test_picking_and_clicking_change_the_subset_on_show(trial):
+def test_the_band_runs_from_single_members_to_the_whole_pool(trial):
     app = open_page("explorer", **LINK)
-    healthy(app.multiselect("methods_picker").set_value(["random", "sbafdep", "adp"]).run())
-    assert app.subheader[0].value == "Random subset"  # the first, as a link without a point gives
-    healthy(app.multiselect("members_picker").set_value(["2", "9"]).run())
-    assert app.subheader[0].value == "By hand"
-    assert points(app, "test")["by-hand"] == (2, trial.test.accuracy([2, 9]))
-    click_point(app, "map_test", "frontier-1")
-    best = get_pruner("exact", keep=25).prune(trial.selection).details["frontier"][0].members[0]
-    assert rf"the 25 of least double fault: elm\_{best}." in page_text(healthy(app.run()))
-    healthy(app.button("map_adp_button").click().run())
-    assert app.subheader[0].value == "ADP"
+    for (first, *_, last), votes in zip(
+        picture(app)["band"], (trial.selection, trial.test), strict=True
+    ):
+        alone = votes.member_accuracies.round(6)
+        assert alone.min() <= first[1] < np.median(alone) < first[3] <= alone.max()
+        assert last == pytest.approx([12, *[votes.accuracy()] * 3], abs=1e-6)
+
+
+def test_a_large_pool_has_every_small_size_and_few_others():
+    sizes = curve_sizes(500)
+    assert sizes[:25] == list(range(1, 26)) and sizes[-1] == 500 and len(sizes) < 50
+    assert all(size % 2 for size in sizes[25:-1])
+
+
+def test_the_sentence_chooses_on_the_selection_rows_and_tells_the_cost_on_the_test_rows():
+    trial = shared_trial("vehicle", "trees", 12, 0)
+    votes, pruners = trial.selection, [get_pruner("epic", size=size) for size in range(1, 13)]
+    results = (pruner.prune(votes) for pruner in pruners)
+    fewest = next(r for r in results if r.selection_accuracy >= votes.accuracy())
+    assert 1 < fewest.size < 12
+    text = page_text(open_page("explorer", **LINK | {"pool": "trees", "seed": 0}, methods=["epic"]))
+    assert f"**{fewest.size} members** (EPIC) do as well as all 12" in text
+    cost = f"**{trial.test.accuracy(fewest.members):.1%}**, and the whole pool"
+    assert f"{cost} {trial.test.accuracy():.1%}." in text
+
+
+def test_with_seeds_a_point_is_their_mean_and_spread():
+    app = open_page("explorer", **LINK, methods=["most_accurate"], repeats=3)
+    trials = [make_trial(load_dataset("vehicle"), "elm", 12, seed) for seed in (2, 3, 4)]
+    pruner = get_pruner("most_accurate", size=5)
+    scores = [each.test.accuracy(pruner.prune(each.selection).members) for each in trials]
+    point = picture(app)["points"]["most_accurate-5"]
+    expected = [5, np.mean(scores), 0, np.std(scores, ddof=1)]
+    assert point["places"][1] == pytest.approx(expected, abs=1e-6)
+    assert point["scores"][1] == f"{np.mean(scores):.1%}"
+
+
+def test_on_other_axes_the_front_is_chosen_on_the_selection_rows(trial):
+    app = open_page("explorer", **LINK, x="q", y="bad", members=["7", "1", "4"])
+    by_hand = [
+        (ensemble_diversity(votes, "q", [1, 4, 7]), good_bad(votes, [1, 4, 7]).bad)
+        for votes in (trial.selection, trial.test)
+    ]
+    assert np.array(by_hand) == places(app, "by-hand")
+    points = picture(app)["points"].values()
+    selection, test = (
+        pareto_front([point["places"][side][:2] for point in points], "q", "bad").tolist()
+        for side in (0, 1)
+    )
+    assert [point["ringed"] for point in points] == selection != test
+
+
+def test_the_csv_gives_each_score_again_from_its_members_and_weights(monkeypatch):
+    makers = {}
+    monkeypatch.setattr(
+        st, "download_button", lambda _, make, **how: makers.update({how["key"]: make})
+    )
+    link = {"dataset": "heart", "pool": "mixed", "pool_size": 8, "seed": 0, "metric": "log_loss"}
+    open_page("explorer", **link, methods=["caruana"])
+    table = pd.read_csv(io.StringIO(makers["sizes_csv"]()), index_col="point")
+    test = shared_trial("heart", "mixed", 8, 0).judged_by("log_loss").test
+    for row in table.itertuples():
+        weights = [float(weight) for weight in row.weights.split("; ")]
+        assert sum(weights) == pytest.approx(1) and len(weights) == row.size
+        score = test.score(row.members.split("; "), weights, "log_loss")
+        assert score == pytest.approx(row.test_log_loss)
+    assert len(set(table.at["caruana", "weights"].split("; "))) > 1
+    assert (table["size"].dtype, table["on_pareto_front"].dtype) == (int, bool)
+    assert table.at["frontier-1", "on_pareto_front"] and not table.at["bagging", "on_pareto_front"]
+
+
+@pytest.mark.parametrize("point", ["frontier-5", "reduce_error-7"])
+def test_a_point_of_a_curve_can_be_downloaded_and_its_script_repeats_it(point):
+    app, found = open_page("explorer", **LINK, point=point, downloads=True), {}
+    exec(app.code[0].value, found)
+    assert list(found["members"]) == picture(app)["points"][point]["members"]
+    assert len(found["members"]) == int(point[-1])
+
+
+def test_picked_members_that_a_smaller_pool_lacks_are_dropped_with_a_word():
+    app = open_page("explorer", **LINK, methods=[""], members=[11, 2, 9], point="by-hand")
+    assert not app.toast
+    healthy(app.number_input("pool_size").set_value(9).run())
+    assert address(app)["members"] == "2" and "2 members" in app.toast[0].value
 
 
 def test_given_the_same_members_no_equal_vote_beats_the_frontier():
-    app = open_page("explorer", **LINK, same_members="true", methods=list_pruners())
-    frontier, placed = (
-        plotted(app, "map_selection")["Exact frontier"]["y"],
-        points(app, "selection"),
-    )
-    assert set(placed) == set(list_pruners())
-    above = {name for name, (size, score) in placed.items() if score > frontier[int(size) - 1]}
-    assert above <= {"rre", "caruana"}
-    assert "from outside" not in page_text(app)
-    table = app.dataframe[0].value
-    assert set(table["Chosen from"]) == {"the 25 of least double fault"}
-    assert get_pruner("rre").label in set(table["Method"])
+    link = {"dataset": "vehicle", "pool_size": 60, "seed": 0, "methods": ["adp", "most_accurate"]}
+    assert "Beating it with other members: ADP" in page_text(open_page("explorer", **link))
+    app = open_page("explorer", **link, same_members="true")
+    assert "Beating it" not in page_text(app)
+    points = picture(app)["points"]
+    best = rank_members(shared_trial("vehicle", "elm", 60, 0).selection)[:25]
+    assert set(points["adp"]["members"]) < set(points["most_accurate-25"]["members"]) == set(best)
+    assert len(points["bagging"]["members"]) == 60
 
 
-def test_a_point_above_the_frontier_is_explained():
-    trial = shared_trial("vehicle", "elm", 60, 0)
-    link = {"dataset": "vehicle", "pool_size": 60, "seed": 0}
-    members = get_pruner("adp").prune(trial.selection).members
-    assert not set(members) <= set(rank_members(trial.selection)[:25])
-    text = page_text(open_page("explorer", **link, methods=["adp"]))
-    assert "Better than it, with members from outside those: ADP." in text
+def test_every_method_has_its_point():
+    points = picture(open_page("explorer", dataset="iris", pool_size=3, methods=list_pruners()))
+    assert set(list_pruners()) < set(points["points"])
 
 
 def test_a_users_weighted_vote_may_beat_the_frontier_and_the_page_says_why(monkeypatch):
-    class LetTheBestDecide(Pruner):
-        def select(self, votes, rng):
-            weights = np.where(np.arange(3) == votes.member_hits.argmax(), 3, 1)
-            return PruneResult.of(votes, [0, 1, 2], weights)
-
     monkeypatch.setattr(registry, "_registered", {"dictator": LetTheBestDecide})
     votes = shared_trial("vehicle", "elm", 3, 2).selection
     assert votes.member_accuracies.max() > votes.accuracy()
     text = page_text(open_page("explorer", dataset="vehicle", pool_size=3, seed=2))
-    assert "with unequal votes, which it does not try: LetTheBestDecide." in text
+    assert "Beating it with unequal votes: LetTheBestDecide." in text
 
 
 def test_a_method_that_fails_or_has_no_decomposition_is_named_and_the_rest_stay(monkeypatch):
-    class Broken(Pruner):
-        def select(self, votes, rng):
-            return {}["oops"]
-
-    class Cancelling(Pruner):
-        def select(self, votes, rng):
-            return PruneResult.of(votes, [0, 1], [1, -1])
-
     monkeypatch.setattr(registry, "_registered", {"broken": Broken, "cancelling": Cancelling})
     app = open_page("explorer", **LINK, y="good")
-    assert "Broken failed with KeyError" in app.warning[0].value
-    assert "Not drawn: Cancelling." in page_text(app)
-    assert "adp" in points(app, "selection")
-
-
-def test_the_map_is_drawn_while_a_slow_method_runs(monkeypatch):
-    events = []
-
-    class Slow(Pruner):
-        def steps(self, votes):
-            for index in range(3):
-                time.sleep(0.01)
-                yield Step(index, PruneResult.of(votes, [index]))
-
-    def record(table, *rest):
-        events.append(list(table.index))
-        return draw(table, *rest)
-
-    draw = subset_map.explorer_figure
-    open_page("explorer", **LINK, methods=["bagging"])
-    monkeypatch.setattr(subset_map, "explorer_figure", record)
-    make_all_work_long(monkeypatch)
-    monkeypatch.setattr(registry, "_registered", {"slow": Slow})
-    open_page("explorer", **LINK, methods=["bagging", "slow"])
-    assert events[1:3] == [["bagging"], ["bagging", "slow"]]
+    assert "Broken is not in the picture. It failed with KeyError" in app.warning[0].value
+    assert "not drawn: Cancelling." in page_text(app)
+    assert "adp" in picture(app)["points"]
 
 
 def test_a_budget_is_reported_and_can_be_lifted(monkeypatch, trial):
-    monkeypatch.setattr(methods, "_BUDGET_IN_ROWS", 100 * 3 * trial.selection.n_rows)
-    app = open_page("explorer", **LINK, methods=["adp"])
-    assert "ADP stopped on a budget, after 100 subsets." in page_text(app)
-    assert "on a budget" not in page_text(healthy(app.toggle("budget").set_value(False).run()))
+    app = open_page("explorer", **LINK, methods=["adp"], **{"adp.max_evaluations": 20})
+    assert "ADP stopped on a budget, after" in page_text(app)
+    monkeypatch.setattr(methods, "page_budget", lambda trial: 20)
+    for budgeted in (True, False):
+        plan = size_runs.Plan((methods.Method("adp"),), budgeted, same_members=False)
+        found = completed(size_runs._run(trial, (1, plan, ()), EXAMPLE))
+        assert (found.points["adp"].choice.result.stop_reason == "budget") == budgeted

@@ -1,12 +1,22 @@
 """The sidebar's metric."""
 
+import json
+
 import pytest
 from sklearn.metrics import f1_score, log_loss
 
 from ensprune import Predictions, get_pruner
 from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.pruners import recommended_pruner
-from tests.dashboard.driving import address, charts, open_page, page_text, plotted, shown
+from tests.dashboard.driving import (
+    address,
+    charts,
+    component_data,
+    open_page,
+    page_text,
+    plotted,
+    shown,
+)
 
 LINK = {"dataset": "bupa", "pool": "mixed", "pool_size": 8, "seed": 2}
 
@@ -44,10 +54,8 @@ def test_the_explorer_follows_the_positive_class(trial):
     app = open_page("explorer", **LINK, metric="f1", positive=common, members=[0, 3, 5])
     y = rows(trial, trial.split.test)[1]
     expected = f1_score(y, trial.test.predict([0, 3, 5]), pos_label=common)
-    assert plotted(app, "map_test")["By hand"]["y"] == pytest.approx([expected])
-    points = plotted(app, "map_selection")
-    assert points["Exact search"]["y"][0] == max(points["Exact frontier"]["y"])
-    assert "fewer members and higher F1" in page_text(app)
+    by_hand = json.loads(component_data(app)["sizes"])["points"]["by-hand"]
+    assert by_hand["places"][1][1] == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_page_about_votes_stays_on_votes_and_says_so():

@@ -49,7 +49,7 @@ def test_several_files_are_joined_and_blended_for_log_loss(files):
     names = script_repeats(app, "log_loss")
     assert plotted(app, "accuracies")["Pruned"]["y"] == pytest.approx([names["test_log_loss"]])
     assert "This page is about votes" in page_text(visit_page(app, "good_bad"))
-    assert "lower log loss" in page_text(visit_page(app, "explorer"))
+    assert "| Log loss |" in page_text(visit_page(app, "explorer"))
 
 
 def test_a_lone_column_waits_for_its_class_which_stays_out_of_the_link(files):

@@ -1,0 +1,160 @@
+"""What Size against accuracy says around its picture, and the subset that is chosen in it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ensprune._words import counted
+from ensprune.dashboard.views.size_runs import Found, Point
+from ensprune.dashboard.widgets.comparison_panel import show_comparison
+from ensprune.dashboard.widgets.downloads import show_downloads, show_subset_downloads
+from ensprune.dashboard.widgets.repeats import show_gains
+from ensprune.dashboard.widgets.subset_panel import name_members, show_arithmetic
+from ensprune.dashboard.widgets.text import escape
+from ensprune.diversity.tradeoff import describe
+from ensprune.evaluation.repeats import ROW_SETS
+from ensprune.evaluation.size_curves import fewest_that_match, unbeaten
+from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, FRONTIER, WHOLE_POOL
+from ensprune.runs.trial import Trial
+from ensprune.scoring.metrics import METRICS, Metric
+
+HOW_TO_READ = """\
+**Curves**: methods that take a size. **Markers**: methods that choose their own.
+
+**Band**: nine in ten random subsets of each size.
+
+**Exact frontier**: the best subset of each size on the selection rows, found by trying them all.
+
+**Faint dots**: even sizes, whose vote can tie. The lines pass them by.
+
+**Seeds**: with several, each point is a mean, give or take one standard deviation.
+
+**Pareto front**: the subsets that no other beats on one axis without losing on the other."""
+
+
+def cost_sentence(found: Found, means: pd.DataFrame, metric: Metric, n_seeds: int) -> str:
+    """How few members match the whole pool where they were chosen, and what that costs."""
+    # The frontier is a yardstick, and a random subset or one by hand is no method's answer.
+    left_out = (FRONTIER, BY_HAND, "random")
+    rivals = [name for name, point in found.points.items() if point.series not in left_out]
+    rivals.sort(key=lambda name: name not in (BEST_MEMBER, WHOLE_POOL))
+    selection, test = (f"{rows}_{metric.name}" for rows in ROW_SETS)
+    whole = means.loc[WHOLE_POOL]
+    name = fewest_that_match(means.loc[rivals], metric.name, whole[selection])
+    size, n_members = round(means.at[name, "selection_size"]), round(whole["selection_size"])
+    if size == n_members:
+        return f"No fewer members do as well as **all {n_members:,}** on the selection rows."
+    does, scores = ("does", "it scores") if size == 1 else ("do", "they score")
+    who = "" if name == BEST_MEMBER else f" ({escape(found.points[name].label)})"
+    return (
+        f"**{counted(size, 'member')}**{who} {does} as well as all {n_members:,} on the selection "
+        f"rows. On the test rows {scores} **{metric.format(means.at[name, test])}**"
+        f"{' on average' * (n_seeds > 1)}, and the whole pool {metric.format(whole[test])}."
+    )
+
+
+def front_sentence(means: pd.DataFrame, axes: tuple[str, str]) -> str:
+    selection, test = (unbeaten(means, rows, axes) for rows in ROW_SETS)
+    wanted = " and ".join(map(_better, dict.fromkeys(axes)))
+    return (
+        f"Rings mark the **Pareto front** for {wanted}. On the test rows it keeps "
+        f"**{(selection & test).sum()} of its {counted(sum(selection), 'subset')}**."
+    )
+
+
+def frontier_caption(found: Found, metric: Metric) -> str:
+    """Whom the frontier tried, and who scores better than it and why."""
+    merits = (1 if metric.greater_is_better else -1) * found.placed[f"selection_{metric.name}"]
+    merits = merits.round(12)
+    frontier = {name: point for name, point in found.points.items() if point.series == FRONTIER}
+    if not frontier:
+        return ""
+    best = {len(point.members): merits[name] for name, point in frontier.items()}
+    largest = [*frontier.values()][-1]
+    ways: dict[str, dict[str, None]] = {}
+    for name, point in found.points.items():
+        if merits[name] > best.get(len(point.members), np.inf):
+            within = np.isin(point.members, largest.members).all()
+            way = "unequal votes" if within else "other members"
+            ways.setdefault(way, {})[escape(point.label)] = None
+    beaten = (f" Beating it with {way}: {', '.join(labels)}." for way, labels in ways.items())
+    return f"The exact frontier tries every subset of {largest.scope}.{''.join(beaten)}"
+
+
+def csv_table(trial: Trial, seeds: Sequence[Found], axes: tuple[str, str]) -> pd.DataFrame:
+    """Every point of every seed. Its weights are in the order of its members, and add up to 1."""
+    names = np.array(trial.selection.member_names)
+
+    def of_seed(found: Found) -> pd.DataFrame:
+        table = found.table
+        columns = {
+            "seed": found.seed,
+            "point": table.index,
+            "subset": table["label"],
+            "size": table["members"].map(len),
+            **found.placed.drop(columns=[f"{rows}_size" for rows in ROW_SETS]),
+            "on_pareto_front": unbeaten(found.placed, "selection", axes),
+            "members": ["; ".join(names[members]) for members in table["members"]],
+            "weights": ["; ".join(map(str, w / (abs(w.sum()) or 1))) for w in table["weights"]],
+        }
+        return pd.DataFrame(columns)
+
+    return pd.concat(map(of_seed, seeds))
+
+
+def show_repeats(seeds: Sequence[Found], methods: Sequence[str], metric: Metric) -> None:
+    """How often each method's own answer beats the whole pool."""
+    runs = [
+        {"method": found.points[name].label, "size": len(found.points[name].members)}
+        | {rows: found.placed.at[name, f"{rows}_{metric.name}"] for rows in ROW_SETS}
+        | {f"whole_{r}": found.placed.at[WHOLE_POOL, f"{r}_{metric.name}"] for r in ROW_SETS}
+        | {"seed": found.seed}
+        for found in seeds
+        for name in methods
+        if name in found.points and name != WHOLE_POOL
+    ]
+    if runs:
+        st.subheader(f"Over {len(seeds)} seeds", anchor=False)
+        show_gains(pd.DataFrame(runs), metric)
+
+
+def show_troubles(found: Found, labels: Mapping[str, str]) -> None:
+    """Say which methods are missing from the picture, or were cut short."""
+    for name, refusal in found.refusals.items():
+        st.warning(f"{escape(labels[name])} is not in the picture. {escape(refusal)}")
+    for name, point in found.points.items():
+        if name in labels and point.choice and point.choice.result.stop_reason == "budget":
+            spent = point.choice.result.n_evaluations
+            st.caption(f"{escape(point.label)} stopped on a budget, after {spent:,} subsets.")
+    undefined = found.placed.index[found.placed.isna().any(axis=1)]
+    if left_out := dict.fromkeys(escape(found.points[name].label) for name in undefined):
+        st.caption(f"Undefined on these axes, and so not drawn: {', '.join(left_out)}.")
+
+
+def show_point(trial: Trial, point: Point) -> None:
+    """One subset's members, its scores, and where its method comes from."""
+    members, weights = point.members, point.weights
+    st.subheader(escape(point.label), anchor=False)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        names = name_members(trial.selection, members, weights)
+        st.markdown(f"{counted(len(members), 'member')}, chosen from {point.scope}: {names}.")
+        show_comparison(trial, members, weights, name=point.label)
+    if trial.metric is None:
+        with right:
+            show_arithmetic(trial.selection, members, weights)
+    if point.choice:
+        pruner, result = point.choice.pruner, point.choice.result
+        show_downloads(trial, pruner, result, among=point.choice.among)
+    else:
+        show_subset_downloads(trial, members.tolist())
+
+
+def _better(name: str) -> str:
+    if name == "size":
+        return "fewer members"
+    title, higher_is_better, is_share = describe(name)
+    words = METRICS[name].title if name in METRICS else title.lower() if is_share else title
+    return f"{'higher' if higher_is_better else 'lower'} {words}"
