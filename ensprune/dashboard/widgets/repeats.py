@@ -15,7 +15,7 @@ from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.text import escape, show_scores
 from ensprune.evaluation.repeats import score_methods, summarise, with_gains
 from ensprune.figures.repeats import gains_figure
-from ensprune.runs.trial import Trial, predictions_trial, trial_steps
+from ensprune.runs.trial import Trial, trial_steps
 from ensprune.scoring.metrics import Metric, as_metric
 
 MAX_REPEATS = 30
@@ -58,11 +58,8 @@ def repeated(
 
 def trial_at(first: Trial, seed: int, settings: Settings) -> Generator[float, None, Trial]:
     """The sidebar's trial, split and trained anew with another seed."""
-    data, judged = first.dataset, {"metric": first.metric, "pos_label": first.selection.pos_label}
-    if first.pool is None:
-        return predictions_trial(data, seed, **judged)
-    options = {**judged, **dict(settings.dials)}
-    return (yield from trial_steps(data, settings.pool, settings.pool_size, seed, **options))
+    options = {"metric": first.metric, **dict(settings.dials)}
+    return trial_steps(first.rows, settings.pool, settings.pool_size, seed, **options)
 
 
 def _repeat(
