@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, clone
 
-from ensprune._checks import check_number
+from ensprune._checks import as_seed, check_number
 from ensprune._generators import completed
 from ensprune._pickles import Versioned
+from ensprune._types import Seed
 from ensprune.pruners.result import PruneResult, Step
 from ensprune.scoring.metrics import MetricLike, as_metric
 from ensprune.scoring.objective import Objective, Table, check_outputs
@@ -47,7 +48,7 @@ def _with_random_state(init: Callable[..., None]) -> Callable[..., None]:
         return init
 
     @wraps(init)
-    def seeded_init(self: Pruner, *args: Any, random_state: Any = None, **kwargs: Any) -> None:
+    def seeded_init(self: Pruner, *args: Any, random_state: Seed = None, **kwargs: Any) -> None:
         init(self, *args, **kwargs)
         if random_state is not None:
             self.random_state = random_state
@@ -90,7 +91,8 @@ class Pruner(Versioned, BaseEstimator):
     imply, and weighted rows as repeated ones. Its result is then scored on the table as given.
 
     Args:
-        random_state: Seeds the generator that `rng` returns.
+        random_state: Seeds the generator that `rng` returns: a number, a `Generator`, a
+            `RandomState`, or None for a fresh draw.
 
     Attributes:
         title: The method's name in prose.
@@ -109,7 +111,7 @@ class Pruner(Versioned, BaseEstimator):
     needs_holdout: ClassVar[bool] = True
     _reads_any_table: ClassVar[bool] = False
 
-    random_state: Any = None
+    random_state: Seed = None
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         if "__init__" in vars(cls):
@@ -195,9 +197,7 @@ class Pruner(Versioned, BaseEstimator):
         Returns:
             A generator that follows `random_state`.
         """
-        if not isinstance(self.random_state, np.random.Generator | np.random.RandomState | None):
-            check_number("random_state", self.random_state, 0)
-        return np.random.default_rng(self.random_state)
+        return np.random.default_rng(as_seed(self.random_state))
 
 
 @parameters
@@ -256,7 +256,7 @@ def check_suits(pruner: Pruner, *, regression: bool) -> None:
         )
 
 
-def check_size(size: Any, n_members: int) -> None:
+def check_size(size: int, n_members: int) -> None:
     """Raise a ValueError unless the pool has `size` members to keep."""
     check_number("size", size, 1)
     if size > n_members:

@@ -14,6 +14,7 @@ from ensprune._compat import parameter_names
 from ensprune.pruners.base import Pruner, with_metric
 from ensprune.pruners.contract_pools import identical_pool, ordinary_pool, perfect_pool
 from ensprune.pruners.result import PruneResult, Step, StopReason
+from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.objective import Objective
 from ensprune.scoring.votes import Votes
 
@@ -28,7 +29,7 @@ class Breach(AssertionError):
     """One way in which a pruner breaks the contract."""
 
 
-def check_pruner(pruner: Any) -> None:
+def check_pruner(pruner: Pruner | type[Pruner]) -> None:
     """Try a pruner on small pools.
 
     The pruner itself is not changed: copies run, with a fixed seed and with `size` lowered to fit
@@ -65,7 +66,7 @@ def check_pruner(pruner: Any) -> None:
         raise AssertionError(f"{type(pruner).__name__} breaks the contract.{lines}") from cause
 
 
-def check_result(result: Any, votes: Votes, metric: Any = None) -> None:
+def check_result(result: Any, votes: Votes, metric: MetricLike | None = None) -> None:
     """Raise unless `result` is well formed and reports its true accuracy."""
     _check_form(result, votes)
     actual = Objective.of(votes, metric).score_and_accuracy(result.members, result.weights)[1]
@@ -213,7 +214,7 @@ def _check_run(pruner: Pruner, votes: Votes) -> None:
     check_result(_copy(pruner, votes).prune(votes), votes, _metric(pruner))
 
 
-def _metric(pruner: Pruner) -> Any:
+def _metric(pruner: Pruner) -> MetricLike | None:
     return with_metric(pruner, None)[1]
 
 

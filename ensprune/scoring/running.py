@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import gen_batches
 
 from ensprune._types import Floats, Indices
 from ensprune.kernels.scoring import count_with_each, count_with_each_pair
@@ -45,8 +44,9 @@ class RunningBlend:
     def if_pair_changed(self, among: Indices, change: int) -> Generator[None, None, Merits]:
         """The same for two at once, in the upper triangle of (among, among). It yields to pause."""
         pairs, merits = np.triu_indices(len(among), 1), np.full((len(among),) * 2, -np.inf)
-        for batch in gen_batches(len(pairs[0]), self._objective.subsets_per_step):
-            first, second = pairs[0][batch], pairs[1][batch]
+        step = self._objective.subsets_per_step
+        for start in range(0, len(pairs[0]), step):
+            first, second = (members[start : start + step] for members in pairs)
             merits[first, second] = self._around(among[np.column_stack([first, second])], change)
             yield
         return merits

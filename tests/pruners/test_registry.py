@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from sklearn.base import clone
@@ -150,3 +151,12 @@ def test_the_recommended_method_takes_its_limits_whether_or_not_the_default_is_n
     for metric in ("accuracy", "f1", "log_loss", "rmse", "neg_median_absolute_error"):
         takes = registry.get_pruner(recommended(metric=metric)).get_params()
         assert ("size" in takes or not sized) and ("max_cost" in takes or not budget)
+
+
+@pytest.mark.parametrize("seed", [int, np.random.default_rng, np.random.RandomState])
+def test_a_pruner_takes_any_kind_of_seed(seed):
+    def kept(number):
+        pruner = get_pruner("random", size=5, random_state=seed(number))
+        return pruner.prune(random_votes(0, 10, 30)).members.tolist()
+
+    assert kept(1) == kept(1) != kept(2)
