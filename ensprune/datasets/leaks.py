@@ -33,7 +33,6 @@ _TELLING_CORRELATION = 0.99
 _EXACT = 0.98
 _EXACT_CORRELATION = 0.9999
 _MOST_STATES = 20  # a category with more, such as a shop, may decide the class honestly
-_FEWEST_MISTAKES = 10  # of the next best member, before a perfect one stands out
 
 
 def check_leaks(
@@ -58,22 +57,23 @@ def check_leaks(
     if not (names := [name for name, restates in telling.items() if restates]):
         return
     kept = {name: "number" if X[name].dtype.kind in "iufb" else "category" for name in names}
-    raise _stop(
+    raise stop_for(
         f"{subject('column', names)} gives the answer away: it alone tells the target on nearly "
         "every row. If it is known only once the answer is, every score would be too good",
         "It is known beforehand",
         kept,
-        "train the model again without it" * fitted,
+        "Train the model again without it" * fitted,
     )
 
 
-def _stop(cause: str, honest: str, kept: dict[str, str], fix: str = "") -> NeedsAnswer:
+def stop_for(cause: str, honest: str, kept: dict[str, str], fix: str = "") -> NeedsAnswer:
+    """The question whether to leave columns out. With a `fix`, they cannot be."""
     dropped = dict.fromkeys(kept, "ignore")
     leave, keep = (f"`kinds={json.dumps(kinds, ensure_ascii=False)}`" for kinds in (dropped, kept))
     answers = {} if fix else {f"Leave out {quote(kept)}": {"kinds": dropped}}
+    fix = fix or f"You can leave it out with {leave}"
     return NeedsAnswer(
-        f"{cause}: {fix or f'leave it out with {leave}'}. If {honest[0].lower()}{honest[1:]}, "
-        f"confirm it with {keep}.",
+        f"{cause}. {fix}. If {honest.lower()}, confirm it with {keep}.",
         answers | {f"{honest}: keep it": {"kinds": kept}},
     )
 

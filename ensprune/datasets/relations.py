@@ -27,11 +27,13 @@ class Relation(NamedTuple):
         groups: A code for each row. Rows that share one stay in one part.
         order: Each row's rank in time, equal for equal times, and for the rows of a group.
         note: One line that says what is done, or nothing.
+        ids: The column that the groups came from, if one was found.
     """
 
     groups: Indices | None = None
     order: Indices | None = None
     note: str = ""
+    ids: pd.Series | None = None
 
 
 class _Found(NamedTuple):
@@ -87,7 +89,8 @@ def find_relation(
             "No id repeats and no rows are copies, so there is nothing to group by. "
             "Name the column with `groups`."
         )
-    return _relation(together, time)
+    column = next((c for c in columns if ids and not given and c.name == ids.name), None)
+    return _relation(together, time)._replace(ids=column)
 
 
 def repeats_as_an_id(column: pd.Series) -> bool:

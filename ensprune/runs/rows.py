@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -18,6 +18,7 @@ from ensprune._labels import as_array
 from ensprune._types import Floats, Indices
 from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.leaks import check_leaks
+from ensprune.datasets.member_leaks import check_members
 from ensprune.datasets.readers.outputs import member_outputs
 from ensprune.datasets.relations import find_relation
 from ensprune.datasets.splits import Split, is_continuous, split_fold, split_rows
@@ -70,10 +71,12 @@ class Rows:
         costs: Any = None,
         kinds: Mapping[str, str] | None = None,
         fitted: bool = False,
+        only_test: bool = False,
     ) -> Rows:
         """Gather the rows, stop at a leak, and find what relates them.
 
-        `fitted` says that a trained model will read them. `prune` explains the other arguments.
+        `fitted` says that a trained model will read them, and `only_test` that they will not be
+        split, and that any question was settled on other rows. `prune` explains the rest.
         """
         if isinstance(data, Rows):
             return data if pos_label is None else data._with(pos_label=pos_label)
@@ -81,18 +84,21 @@ class Rows:
         roles = {"sample_weight": sample_weight, "groups": groups}
         X, (sample_weight, groups) = _take_columns(rows.X, aside, roles)
         X, kinds = without_ignored(X, kinds), {**(kinds or {}), **_kinds_read(data)}
-        if not rows.holds_outputs:
+        if rows.holds_outputs and X.source is None and not only_test:
+            check_members(X, kinds)
+        elif not only_test:
             check_leaks(X, rows.y, rows.regression, kinds, fitted=fitted)
         groups = getattr(data, "groups", None) if groups is None else groups
         given = {"weights": as_sample_weight(sample_weight, len(rows)), "pos_label": pos_label}
         rows = replace(rows, X=X)._with(costs, **{k: v for k, v in given.items() if v is not None})
-        found = find_relation(
-            None if rows.holds_outputs else X,
-            rows.y,
-            aside=aside,
-            groups=groups,
-            split=split if shuffle else "random",
-        )
+        attributes = None if rows.holds_outputs else X
+        relate = partial(find_relation, attributes, rows.y, aside=aside, groups=groups)
+        try:
+            found = relate(split=split if shuffle else "random")
+        except ValueError:
+            if not only_test:
+                raise
+            found = relate(split="random")
         if not shuffle:
             found = found._replace(order=np.arange(len(rows)), note="")
         return replace(
@@ -100,7 +106,7 @@ class Rows:
             groups=found.groups,
             order=found.order,
             note=found.note,
-            ids=groups if isinstance(groups, pd.Series) else None,
+            ids=groups if isinstance(groups, pd.Series) else found.ids,
         )
 
     def _with(self, costs: Any = None, **changes: Any) -> Rows:
@@ -188,8 +194,10 @@ Source = Dataset | tuple[Any, ArrayLike] | Table | Rows
 
 
 def without_ignored(X: Any, kinds: Mapping[str, str] | None) -> Any:
-    """X without the columns that `kinds` says to ignore."""
+    """X without the columns, or the members, that `kinds` says to ignore."""
     ignored = [name for name, kind in (kinds or {}).items() if kind == "ignore"]
+    if ignored and isinstance(X, Table):
+        return X.take(members=~np.isin(X.member_names, ignored))
     is_cut = ignored and isinstance(X, pd.DataFrame)
     return X.drop(columns=ignored, errors="ignore") if is_cut else X
 

@@ -1,8 +1,10 @@
 """The guards that keep rows which are not new out of a test."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ensprune._errors import NeedsAnswer
 from ensprune.datasets.copies import shared_rows
@@ -27,13 +29,14 @@ def check_unseen(outputs: Table, name: str = "the given rows") -> None:
 
 def new_rows(test: Rows, seen: Rows) -> Rows:
     """The test rows, less any that are copies of rows that were seen; its note says how many."""
-    if test.ids is not None and seen.ids is not None and test.ids.name == seen.ids.name:
-        shared = test.ids[test.ids.astype(str).isin(seen.ids.astype(str))].unique().tolist()
-        if shared:
-            raise ValueError(
-                f"{len(shared):,} of the groups in column {seen.ids.name!r}, such as "
-                f"{shared[0]!r}, are in both {seen.name} and {test.name}. Keep each group in one."
-            )
+    ids = None if seen.ids is None else _column(test, seen.ids.name)
+    if ids is not None and (known := _plain(ids).isin(_plain(seen.ids).dropna())).any():
+        shared = ids[known].unique().tolist()
+        raise ValueError(
+            f"{len(shared):,} of the groups in column {ids.name!r}, such as {shared[0]!r}, are in "
+            f"both {seen.name} and {test.name}. Keep each group in one. If future rows will share "
+            'them too, give `split="random"` and no `groups`.'
+        )
     if test.holds_outputs:  # members' labels agree without being copies
         return replace(test, note="")
     is_copy = shared_rows(seen.X, seen.y, test.X, test.y)
@@ -44,3 +47,15 @@ def new_rows(test: Rows, seen: Rows) -> Rows:
         f"{seen.name}, and are left out of the test."
     )
     return replace(test.take(np.flatnonzero(~is_copy)), note=note * bool(is_copy.any()))
+
+
+def _column(rows: Rows, name: Hashable) -> pd.Series | None:
+    """Ids that need not repeat, and so may not have been taken for groups."""
+    if rows.ids is not None and rows.ids.name == name:
+        return rows.ids
+    frames = (getattr(rows.dataset, "aside", None), rows.X)
+    return next((f[name] for f in frames if isinstance(f, pd.DataFrame) and name in f), None)
+
+
+def _plain(ids: pd.Series) -> pd.Series:
+    return ids.astype("string").str.lower().str.removesuffix(".0")

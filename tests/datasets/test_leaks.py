@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.datasets import load_iris, make_blobs, make_classification
 from sklearn.ensemble import RandomForestClassifier
 
+from ensprune import Predictions, Votes
 from ensprune._errors import NeedsAnswer
-from ensprune.datasets import read_for_model, read_predictions, read_table
+from ensprune.datasets import read_for_model, read_like, read_predictions, read_table
 from ensprune.datasets.leaks import check_leaks
+from ensprune.runs.rows import Rows
+from ensprune.runs.unseen import new_rows
 from tests.datasets.saving import assert_holds, file, people, told, votes_table, workbook
 
 
@@ -82,7 +86,7 @@ def check(data, **options):
 def test_a_fitted_model_cannot_lose_its_leak_but_the_user_can_confirm_it():
     table = people(100).assign(refund=lambda t: (t["label"] == "yes") * t["income"])
     model = RandomForestClassifier(1).fit(table[["age", "refund"]], table["label"])
-    with pytest.raises(NeedsAnswer, match="train the model again") as stop:
+    with pytest.raises(NeedsAnswer, match="Train the model again") as stop:
         check(read_for_model(file(table), model), fitted=True)
     (way,) = stop.value.answers.values()
     confirmed = read_for_model(file(table), model, **way)
@@ -113,7 +117,7 @@ def test_easy_problems_are_no_leaks(seed):
         check_leaks(pd.DataFrame(X).add_prefix("x"), y, False)
 
 
-def test_a_second_truth_and_folds_are_no_members_and_a_perfect_member_is_named():
+def test_a_second_truth_and_folds_are_no_members():
     table = votes_table(labels=(0, 1, 2))
     truth, folds = table["truth"], np.arange(40) % 3
     extras = {"label": truth, "trueClass": (truth + 1) % 3, "fold_id": folds, "cv_fold": folds}
@@ -123,4 +127,35 @@ def test_a_second_truth_and_folds_are_no_members_and_a_perfect_member_is_named()
     assert data.warnings == ()
     data = read_predictions(file(table.assign(oracle=truth, predicted_label=truth, y=folds)))
     assert list(data.X)[-3:] == ["oracle", "predicted_label", "y"]
-    assert "('oracle', 'predicted_label') is right on all 40 rows" in data.warnings[0]
+
+
+def test_a_perfect_member_stops_the_run_unless_the_problem_is_easy():
+    table = votes_table(200).assign(oracle=lambda t: t["truth"])
+    with pytest.raises(NeedsAnswer, match="'oracle' is right on all 200 rows") as stop:
+        Rows.of(read_predictions(file(table)))
+    ways = stop.value.answers.values()
+    assert [Rows.of(read_predictions(file(table), **way)).X.n_members for way in ways] == [5, 6]
+    votes = Votes(table.drop(columns="truth"), table["truth"])
+    assert [Rows.of(votes, **way).X.n_members for way in ways] == [5, 6]
+    close = table.assign(close=table["truth"].where(table.index > 5, "cat"))
+    assert Rows.of(read_predictions(file(close))).X.n_members == 7
+
+
+@pytest.mark.parametrize("share", [0.5, 0.05])
+def test_a_member_with_swapped_classes_stops_the_run_and_a_guessing_one_does_not(share):
+    rng = np.random.default_rng(0)
+    y = rng.random(1_000) < share
+    honest = expit(y + rng.normal(size=1_000) - 2)
+    members = {"honest": honest} | {f"guess {n}": rng.random(1_000) for n in range(50)}
+    Rows.of(Predictions.from_probabilities(members, y))
+    with pytest.raises(NeedsAnswer, match="'swapped' does far worse than chance"):
+        Rows.of(Predictions.from_probabilities(members | {"swapped": 1 - honest}, y))
+
+
+def test_a_test_file_needs_new_ids_and_no_second_answer():
+    table = people(200).assign(patient=np.arange(200) // 4, refund=lambda t: t["label"] == "yes")
+    data = read_table(file(table[:150]), "label", kinds={"refund": "number"})
+    seen = Rows.of(data)
+    assert len(new_rows(Rows.of(read_like(file(table[152:]), data), only_test=True), seen)) == 48
+    with pytest.raises(ValueError, match="1 of the groups in column 'patient', such as '37'"):
+        new_rows(Rows.of(read_like(file(table[150::4]), data), only_test=True), seen)
