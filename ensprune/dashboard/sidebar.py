@@ -1,5 +1,7 @@
 """The settings that all pages share, and the trial that they name."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import streamlit as st
@@ -10,6 +12,7 @@ from ensprune.dashboard.widgets.metric import pick_metric
 from ensprune.dashboard.widgets.text import define, escape
 from ensprune.datasets import Dataset, dataset_info, is_present, list_datasets, load_dataset
 from ensprune.pools.pool import POOL_KINDS
+from ensprune.runs.rows import Rows, SplitKind
 from ensprune.runs.trial import Trial
 
 MIN_POOL_SIZE, MAX_POOL_SIZE = 3, 500
@@ -30,15 +33,22 @@ class Settings(NamedTuple):
 EXAMPLE = Settings(dataset="tic-tac-toe", pool="elm", pool_size=100, seed=1)
 
 
-class Upload(NamedTuple):
-    """A visitor's own table, which takes the dataset's place on every page.
-
-    A table of predictions has no pool to train: it sets `has_pool` to False.
-    """
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """A visitor's own table, which takes the dataset's place on every page."""
 
     name: str
     dataset: Dataset
-    has_pool: bool = True
+    split: SplitKind = "auto"
+
+    @property
+    def has_pool(self) -> bool:
+        """A table of predictions has none to train."""
+        return self.dataset.holds == "attributes"
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows.of(self.dataset, split=self.split)
 
 
 def use_upload(upload: Upload | None) -> None:
@@ -77,10 +87,14 @@ def trial_for(settings: Settings) -> Trial:
     if upload is None:
         if not is_present(settings.dataset):
             _offer_download(settings.dataset)
-        return work.shared_trial(*settings)
-    if upload.has_pool:
-        return work.private_trial(upload.dataset, *settings[1:])
-    return work.uploaded_trial(upload.dataset, seed)
+        trial = work.shared_trial(*settings)
+    elif upload.has_pool:
+        trial = work.private_trial(upload.rows, *settings[1:])
+    else:
+        trial = work.uploaded_trial(upload.rows, seed)
+    if trial.rows.note:
+        st.session_state["_split_note"].caption(escape(trial.rows.note))
+    return trial
 
 
 def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:
@@ -95,7 +109,7 @@ def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:
             names = {name: _dataset_label(name) for name in list_datasets()}
             dataset = url.choice("Dataset", names, key="dataset", default=EXAMPLE.dataset)
         if upload is not None:
-            st.markdown(f"Your table: **{escape(upload.name)}**")
+            st.markdown(f"Your file: **{escape(upload.name)}**")
             st.caption("Reloading this tab forgets it.")
             st.button("Back to the datasets", on_click=use_upload, args=(None,))
         with st.container() if trains else url.hidden("pools"):
@@ -120,9 +134,10 @@ def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:
             with st.container():
                 about = "Decides the split of the rows, the pool and the searches."
                 seed = url.number("Seed", 0, 999_999, EXAMPLE.seed, key="seed", help=about)
-        pick_metric(upload.dataset if upload else None, dataset)
+        pick_metric(upload and upload.rows, dataset)
         with st.container() if trains else url.hidden("dials"):
             dials = pick_dials(kind)
+        st.session_state["_split_note"] = st.empty()
     st.session_state["_settings"] = Settings(dataset, kind, size, seed, dials)
 
 

@@ -5,7 +5,7 @@ from ensprune.datasets.dataset import Column, Dataset
 from ensprune.datasets.downloads import DatasetUnavailable
 from ensprune.datasets.loading import is_present, load_dataset
 from ensprune.datasets.readers.matching import read_for_model, read_like
-from ensprune.datasets.readers.outputs import read_predictions, read_probabilities
+from ensprune.datasets.readers.outputs import read_outputs, read_predictions, read_probabilities
 from ensprune.datasets.readers.tables import read_table
 from ensprune.datasets.splits import split_rows
 
@@ -19,6 +19,7 @@ __all__ = [
     "load_dataset",
     "read_for_model",
     "read_like",
+    "read_outputs",
     "read_predictions",
     "read_probabilities",
     "read_table",

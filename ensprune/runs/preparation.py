@@ -14,9 +14,19 @@ from ensprune.datasets import read_for_model
 
 X = read_for_model({name!r}, model, labelled=False{options}).X
 predictions = model.predict(X)"""
+_BUNDLED = """\
+from ensprune.datasets import load_dataset
+
+predictions = model.predict(load_dataset({name!r}).X)"""
 
 
 def preparation_lines(data: Dataset) -> str | None:
     """Python that reads the table's file for the loaded `model`; None if it is no user's file."""
     options = "".join(f", {key}={data.options[key]!r}" for key in _LAYOUT if key in data.options)
     return _LINES.format(name=data.name, options=options) if data.columns else None
+
+
+def predicting_lines(data: Dataset, file_name: str) -> str:
+    """Python that loads a saved model, and applies it to the table that it came from."""
+    imports, lines = (preparation_lines(data) or _BUNDLED.format(name=data.name)).split("\n\n")
+    return f"import joblib\n{imports}\n\nmodel = joblib.load({file_name!r})\n{lines}"

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlencode
 
 import pytest
+import streamlit as st
 
 from benchmarks.serving import follow_runs, serve
 from ensprune.dashboard.runtime import workers
@@ -16,6 +17,26 @@ def _modest_server(monkeypatch, tmp_path):
     """One worker, as each more would load the libraries again, and nothing in the user's cache."""
     monkeypatch.setattr(workers, "N_WORKERS", 1)
     monkeypatch.setenv("ENSPRUNE_DATA_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def download(monkeypatch, tmp_path):
+    """`download("members.csv")` saves what that button gives into the working folder."""
+    offered, draw = {}, st.download_button
+
+    def spy(label, data, *, file_name, **options):
+        offered[file_name] = data
+        return draw(label, data, file_name=file_name, **options)
+
+    def save(name):
+        content = offered[name]() if callable(offered[name]) else offered[name]
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    monkeypatch.setattr(st, "download_button", spy)
+    monkeypatch.chdir(tmp_path)
+    save.names = offered.keys()
+    return save
 
 
 @pytest.fixture(scope="session")

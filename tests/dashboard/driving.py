@@ -92,6 +92,17 @@ def page_text(app):
     return "\n".join(element.value for kind in kinds for element in kind)
 
 
+def plain_text(app):
+    """`page_text` as it reads, without the escapes of Markdown."""
+    return page_text(app).replace("\\", "").replace("\u2060", "")
+
+
+def run_lines(code):
+    """Run a page's block of code, and give the names that it defines."""
+    exec(code.value, names := {})
+    return names
+
+
 def _as_text(value):
     return [str(item) for item in value] if isinstance(value, list) else str(value)
 

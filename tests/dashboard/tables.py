@@ -11,5 +11,7 @@ def uploaded(names, wrong=0.3):
     """Members of these names, each wrong on about that share of 60 rows."""
     truth = np.arange(60) % 2
     votes = truth[:, None] ^ (np.random.default_rng(0).random((60, len(names))) < wrong)
-    table = Dataset(pd.DataFrame(votes, columns=names), pd.Series(truth), "mine.csv")
-    return {"_upload": Upload("mine.csv", table, False)}
+    table = Dataset(
+        pd.DataFrame(votes, columns=names), pd.Series(truth), "mine.csv", holds="labels"
+    )
+    return {"_upload": Upload("mine.csv", table)}

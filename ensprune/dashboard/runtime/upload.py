@@ -106,7 +106,7 @@ class OwnFile:
         return self.upload is not None and current_upload() is self.upload
 
     def _as_upload(self, dataset: Dataset) -> Upload:
-        return Upload(self.name, dataset, has_pool=not self.is_predictions)
+        return Upload(self.name, dataset)
 
     def _follow_columns(self, names: Sequence[str]) -> None:
         """Another header or encoding renames the columns, and their corrections go with them."""

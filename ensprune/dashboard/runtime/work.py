@@ -18,6 +18,7 @@ from ensprune.dashboard.runtime.jobs import finish, finish_each
 from ensprune.dashboard.runtime.store import Store
 from ensprune.datasets import Dataset, load_dataset
 from ensprune.pruners.base import Pruner, PruneResult
+from ensprune.runs.rows import Rows
 from ensprune.runs.trial import Trial, make_trial, trial_steps
 
 P = ParamSpec("P")
@@ -45,13 +46,13 @@ def shared_trial(dataset: str, kind: str, size: int, seed: int, dials: Dials = (
     return _trained(origin, shared_dataset(dataset), kind, size, seed, dials)
 
 
-def private_trial(dataset: Dataset, kind: str, size: int, seed: int, dials: Dials = ()) -> Trial:
+def private_trial(rows: Rows, kind: str, size: int, seed: int, dials: Dials = ()) -> Trial:
     """The trial on this visitor's upload, as long work."""
     origin = _Origin((kind, size, seed, dials), is_shared=False)
-    return _trained(origin, dataset, kind, size, seed, dials)
+    return _trained(origin, rows, kind, size, seed, dials)
 
 
-def uploaded_trial(predictions: Dataset, seed: int) -> Trial:
+def uploaded_trial(predictions: Rows, seed: int) -> Trial:
     """The trial of the votes in this visitor's file of predictions."""
     origin = _Origin(seed, is_shared=False)
     make = functools.partial(make_trial, predictions, random_state=seed)
@@ -191,9 +192,9 @@ def _call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hasha
 
 
 def _trained(
-    origin: _Origin, dataset: Dataset, kind: str, size: int, seed: int, dials: Dials
+    origin: _Origin, rows: Dataset | Rows, kind: str, size: int, seed: int, dials: Dials
 ) -> Trial:
-    start = functools.partial(trial_steps, dataset, kind, size, seed, **dict(dials))
+    start = functools.partial(trial_steps, rows, kind, size, seed, **dict(dials))
     return _marked(finish("Training the pool", start, origin.store, origin.settings), origin)
 
 

@@ -11,7 +11,7 @@ from ensprune.dashboard.runtime.work import long_work, per_trial
 from ensprune.dashboard.sidebar import current_settings, current_upload
 from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.comparison_panel import show_comparison, show_judged
-from ensprune.dashboard.widgets.downloads import show_downloads
+from ensprune.dashboard.widgets.downloads import show_downloads, show_report_downloads
 from ensprune.dashboard.widgets.remarks import show_nothing_to_find
 from ensprune.dashboard.widgets.subset_panel import name_members
 from ensprune.dashboard.widgets.text import bullets, escape, say, show_scores
@@ -67,6 +67,7 @@ def show_blend(trial: Trial, method: Method) -> PruningReport:
     with weights:
         show_scores([*map(escape, row)] for row in report.steadiness())
         st.caption("The weights are fitted on every row. Each fold is scored without its own rows.")
+    show_report_downloads(report)
     return report
 
 

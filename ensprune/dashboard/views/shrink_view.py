@@ -8,13 +8,12 @@ import streamlit as st
 from ensprune._words import counted
 from ensprune.dashboard.runtime import url
 from ensprune.dashboard.widgets.charts import chart
-from ensprune.dashboard.widgets.downloads import offer, offer_onnx
+from ensprune.dashboard.widgets.downloads import offer, offer_onnx, show_how_to_predict
 from ensprune.dashboard.widgets.text import escape
 from ensprune.datasets import Dataset
 from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.model_files import model_bytes
 from ensprune.figures.shrinking import MOST_NODES, trimmed_tree_figure, whole_tree_figure
-from ensprune.runs.preparation import PREPARATION_NOTE, preparation_lines
 from ensprune.shrinking.frontier import Frontier, Point
 from ensprune.shrinking.report import ShrinkReport
 
@@ -31,9 +30,7 @@ def show_report(report: ShrinkReport, data: Dataset) -> None:
     st.table(report.strategies())
     st.table(report.before_and_after())
     st.caption("Both models were timed on this server, on one thread, with their preprocessing.")
-    if lines := preparation_lines(data):
-        st.caption(PREPARATION_NOTE)
-        st.code(lines, language="python")
+    show_how_to_predict(data, "small.joblib")
 
 
 def show_tree(frontier: Frontier, trimmed: Point) -> None:

@@ -15,22 +15,22 @@ from ensprune.scoring.objective import Objective
 
 _TITLES = {name: metric.heading for name, metric in METRICS.items() if metric.needs != "numbers"}
 _HELP = (
-    "What Overview, Size against accuracy and Shrink a forest optimise and show, and what their "
-    "downloads hold. "
-    "Under a metric of probabilities, such as ROC AUC or log loss, the members' probabilities are "
-    "averaged. The other pages are about votes."
+    "Overview, Size against accuracy and Shrink a forest optimise this. The other pages are about "
+    "votes. Under a metric such as ROC AUC or log loss, the members' probabilities are averaged."
 )
 
 
-def pick_metric(upload: Dataset | None, dataset: str) -> None:
+def pick_metric(upload: Rows | None, dataset: str) -> None:
     """Draw the control and, if the metric asks for one, that of the positive class."""
-    default = upload and work.private_store().get_or_make(
-        "metric", lambda: default_metric(Rows.of(upload, split="random"))[0]
-    )
+    default, why = (None, "")
+    if upload:
+        default, why = work.private_store().get_or_make("metric", lambda: default_metric(upload))
     metric = url.choice("Metric", _TITLES, key="metric", default=default, help=_HELP)
+    if why and metric == default:
+        st.caption(why)
     positive = None
     if metric in ("f1", "average_precision") and (upload or is_present(dataset)):
-        data = upload or work.shared_dataset(dataset)
+        data = (upload and upload.dataset) or work.shared_dataset(dataset)
         if metric == "f1" or data.y.nunique() == 2:
             positive = _pick_positive(data)
     is_plain_vote = metric == "accuracy" and default != "log_loss"
@@ -63,8 +63,7 @@ def note_votes() -> None:
     """On a page that ignores the metric, say so if one is chosen, and leave the picture room."""
     if (metric := st.session_state["_metric"][0]) is not None:
         st.sidebar.caption(
-            f"This page is about votes, and scores them by accuracy. {_TITLES[metric]} applies to "
-            "Overview, Size against accuracy and Shrink a forest."
+            f"This page is about votes, so it shows accuracy, not {METRICS[metric].title}."
         )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ensprune._types import Floats
 from ensprune._words import counted
 from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.equations import show_score
@@ -14,14 +15,15 @@ from ensprune.scoring.votes import Votes
 
 
 def name_members(votes: Table, members: ArrayLike, weights: ArrayLike | None = None) -> str:
-    """The members' names as Markdown, each with its weight unless that is 1."""
-    chosen = np.asarray(members)
-    weighed = np.ones(len(chosen)) if weights is None else np.asarray(weights)
-    names = [
-        escape(votes.member_names[member]) + ("" if weight == 1 else f" (×{weight:g})")
-        for member, weight in zip(chosen, weighed, strict=True)
-    ]
+    """The members' names as Markdown, each with its share of the weight unless all are equal."""
+    names = [escape(votes.member_names[member]) for member in np.asarray(members)]
+    if weights is not None and len(set(shares := as_shares(weights))) > 1:
+        names = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=True)]
     return ", ".join(names)
+
+
+def as_shares(weights: ArrayLike) -> Floats:
+    return np.asarray(weights) / np.abs(weights).sum()
 
 
 def show_arithmetic(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> None:

@@ -68,7 +68,7 @@ def test_the_frontier_follows_the_sidebars_metric():
 
 def test_predictions_hold_no_forest():
     rows = "a,b,c,truth\n" + "x,y,x,x\ny,y,x,y\n" * 10
-    upload = Upload("votes.csv", read_predictions(io.StringIO(rows), "truth"), has_pool=False)
+    upload = Upload("votes.csv", read_predictions(io.StringIO(rows), "truth"))
     app = open_page("shrink", state={"_upload": upload})
     assert "holds no forest" in page_text(app) and not charts(app)
 
