@@ -44,11 +44,12 @@ BUILT_IN = {
     "cap": "ordering.cap:CAP",
     "cluster": "clustering.cluster:Clustering",
     "caruana": "search.caruana:Caruana",
+    "weighted_vote": "search.weighted_vote:WeightedVote",
     "pep": "search.pep:PEP",
     "distill": "distill.method:Distill",
 }
 
-MODES = ("unfitted", "frozen", "predictions")
+MODES = ("unfitted", "frozen", "predictions", "votes")
 
 # The method with the best mean rank on unseen rows, with a size and without, by the mode and by
 # what the metric reads: see docs/metrics.md. Accuracy has a larger study: see docs/distill.md.
@@ -60,6 +61,8 @@ _RECOMMENDED: dict[tuple[str, str | None], tuple[str, str]] = {
     ("frozen", "labels"): ("most_accurate", "distill"),
     ("frozen", "probabilities"): ("most_accurate", "caruana"),
     ("predictions", "accuracy"): ("sdacc", "caruana"),
+    # A file of labels often holds unequal members, whose equal vote loses to the best of them.
+    ("votes", "accuracy"): ("weighted_vote", "weighted_vote"),
 }
 _RECOMMENDED_OTHERWISE = ("reduce_error", "caruana")
 
@@ -122,7 +125,7 @@ def recommended_pruner(
     """Name the method that did best on unseen rows.
 
     Args:
-        mode: "unfitted" or "frozen" for a pool, or "predictions".
+        mode: "unfitted" or "frozen" for a pool, "votes" for a table of labels, or "predictions".
         metric: What is to be optimised; None is accuracy, or RMSE for a regression.
         sized: Whether the method must take a `size`.
         budget: Whether it must take a `max_cost`.
