@@ -139,12 +139,9 @@ class OwnFile:
         options = Options(**usable)
         self.sheet = self.parts[0]
         if self.is_predictions:
-            truth = joining.truth_column(self.parts, options)
-            self.sheet = joining.as_one_sheet(self.parts, options, truth)
-        kinds = self.choices.get("kinds", {})
-        options = replace(
-            options, kinds={n: kinds[n] for n in self.sheet.names if n in kinds} or None
-        )
+            self.sheet = joining.Joined(self.parts, options).sheet
+        kinds, names = self.choices.get("kinds", {}), [*self.sheet.names, *self.column_names]
+        options = replace(options, kinds={n: kinds[n] for n in names if n in kinds} or None)
         if not self.is_predictions:
             return understand_table(self.sheet, options, preview=True)
         dataset = understand_outputs(self.parts, options, preview=True)

@@ -1,7 +1,8 @@
 """What members from any framework predicted: labels, probabilities or numbers."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.files import PathOrFile, Sources, read_sheet, read_sheets
 from ensprune.datasets.readers.members.columns import understand_outputs
-from ensprune.datasets.readers.sheet import Options
+from ensprune.datasets.readers.members.recognising import holds_predictions as holds_predictions
+from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.values import quote, tidy
 
 if TYPE_CHECKING:
@@ -20,32 +22,22 @@ if TYPE_CHECKING:
     from ensprune.scoring.votes import Votes
 
 
-def read_predictions(
-    source: Sources,
-    target: str | None = None,
-    *,
-    kinds: Mapping[str, str] | None = None,
-    header: bool | None = None,
-    keep_case: bool = False,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    **options: Any,
-) -> Dataset:
+def read_predictions(source: Sources, target: str | None = None, **options: Any) -> Dataset:
     """Read predicted labels, ready for ``Votes(table.X, table.y)``, or a regression's numbers.
 
     Args:
         source: A file with a column for each member, or in long form; or a list of files.
-        target, header, keep_case, sheet, encoding: As in `read_table`.
-        kinds: ``"member"`` or ``"ignore"``, by column name.
-        **options: The other keywords of `read_table`, and ``id_column``, which joins the files.
+        target: The column of the truth, unless its name or its place among the others shows it.
+        **options: The keywords of `read_table`, in which `kinds` are ``"member"`` or
+            ``"ignore"``; ``id_column``, which joins the files; ``truth_file``, the file that holds
+            the truth and no member; and ``class_names``, what the members call each class of the
+            truth, such as ``{0: "no", 1: "yes"}``.
 
     Returns:
-        A column for each member, with labels spelled as the truth's are.
+        A column for each member, with labels spelled as the truth's are and gaps where it abstains.
     """
-    options |= {"header": header, "keep_case": keep_case, "sheet": sheet, "encoding": encoding}
-    given = Options(target, kinds, **options)
-    sheets = read_sheets(source, given, limits.MAX_PREDICTION_CELLS)
-    return understand_outputs(sheets, given, "numbers" if given.regression else "labels")
+    given = Options(target, **options)
+    return understand_outputs(_sheets(source, given), given, "labels")
 
 
 def read_probabilities(
@@ -59,8 +51,8 @@ def read_probabilities(
 
     Args:
         sources: A table or ``.npy`` array, or a list of them. One may hold the truth alone.
-        target: The column of true labels. By default one named like ``label``, or a last column
-            of labels. New rows have none.
+        target: The column of true labels. By default one named like ``label``, or the only
+            column of labels. New rows have none.
         id_column: The column that matches the files' rows. By default one that looks like an id.
         pos_label: The class that a member's only column is the probability of, unless its name
             says so or the class is 1 or True.
@@ -70,8 +62,7 @@ def read_probabilities(
         The predictions, with their rows in the order of the first file.
     """
     given = Options(target, id_column=id_column, pos_label=pos_label, labelled=False, **options)
-    sheets = read_sheets(sources, given, limits.MAX_PREDICTION_CELLS)
-    data = understand_outputs(sheets, given, "probabilities")
+    data = understand_outputs(_sheets(sources, given), given, "probabilities")
     for warning in data.warnings:
         warnings.warn(warning, stacklevel=2)
     return member_outputs(data)  # type: ignore[return-value]
@@ -80,25 +71,41 @@ def read_probabilities(
 def read_outputs(sources: Sources, target: str | None = None, **options: Any) -> Dataset:
     """Read whichever the files hold: labels or probabilities, or with `regression` numbers."""
     given = Options(target, **options)
-    return understand_outputs(read_sheets(sources, given, limits.MAX_PREDICTION_CELLS), given)
+    return understand_outputs(_sheets(sources, given), given)
+
+
+def _sheets(sources: Sources, options: Options) -> list[Sheet]:
+    """The files, and after them any `truth_file` that is not among them."""
+    files: list[Any] = list(sources) if isinstance(sources, list | tuple) else [sources]
+    truth = options.truth_file
+    if isinstance(truth, str | Path) and Path(truth).is_file():
+        paths = [file for file in files if isinstance(file, str | Path)]
+        files += [truth] * (not any(map(Path(truth).samefile, paths)))
+    elif hasattr(truth, "read") and truth not in files:
+        files.append(truth)
+    return read_sheets(files, options, limits.MAX_PREDICTION_CELLS)
 
 
 def member_outputs(
     data: Dataset, rows: Any = None, *, costs: Any = None, pos_label: Any = None
 ) -> "Votes | Predictions":
     """Some rows of a dataset of members' outputs, with their weights, as a pruner takes them."""
+    from ensprune.scoring.panels import Marks, OpenAnswers
     from ensprune.scoring.predictions import Predictions
     from ensprune.scoring.votes import Votes
 
     rows = slice(None) if rows is None else rows
     X = data.X.iloc[rows]
     y, weights = (None if s is None else s.iloc[rows] for s in (data.y, data.sample_weight))
-    given = {"sample_weight": weights, "costs": costs}
+    given = {"sample_weight": weights, "costs": data.costs if costs is None else costs}
     if data.holds == "numbers":
         return Predictions.from_values(X, y, **given)
+    if data.holds in ("answers", "marks"):
+        return Marks(X, **given) if data.holds == "marks" else OpenAnswers(X, y, **given)
     given["pos_label"] = data.pos_label if pos_label is None else pos_label
     if data.holds != "probabilities":
-        return Votes(X, y, **given)
+        # Votes need a truth, which plays no part in what they predict for new rows.
+        return Votes(X, X.iloc[:, 0].cat.categories[:1].repeat(len(X)) if y is None else y, **given)
     values = {name: X[name].to_numpy() for name in data.member_names}
     classes = X[data.member_names[0]].columns.tolist()
     return Predictions.from_probabilities(values, y, classes=classes, **given)

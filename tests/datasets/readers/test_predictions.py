@@ -69,25 +69,18 @@ def test_a_member_with_another_coding_is_refused(recode):
         read_predictions(file(table.assign(model_2=recode(table["model_2"]))))
 
 
-def test_a_class_that_is_predicted_but_never_true_is_kept_and_told():
-    table = votes_table()
-    table.loc[3, "model_0"] = "yak"
-    data = read_predictions(file(table))
-    assert_holds(data, table)
-    assert "'model_0': it predicts 'yak', which is never true" in told(data)
-
-
-def test_rows_with_a_gap_are_left_out_and_counted():
+def test_gaps_and_answers_that_are_no_class_are_abstentions_and_cost_no_row():
     table = votes_table()
     written = table.copy()
-    written.loc[[2, 5], "model_0"] = ""
-    written.loc[[0, 5], "truth"] = ""
-    data = read_predictions(file(written))
-    assert_holds(data, table.drop([0, 2, 5]))
-    assert "member's vote: 1 row, the first on line 4" in told(data)
+    written.loc[[2, 5], "model_0"] = ["", "yak"]
     written.loc[:30, "model_3"] = ""
-    with pytest.raises(ValueError, match=r"'model_3' .* 31 gaps"):
-        read_predictions(file(written))
+    written.loc[7, written.columns[:-1]] = "I cannot say"
+    written.loc[0, "truth"] = ""
+    data = read_predictions(file(written))
+    expected = written[1:].where(written.isin(["cat", "dog", "emu"]), "none")
+    assert data.X.astype(object).fillna("none").values.tolist() == expected.values[:, :-1].tolist()
+    assert data.y.tolist() == table["truth"][1:].tolist()
+    assert "'model_0': on 2 rows it abstains with 'yak', 'I cannot say'" in told(data)
 
 
 def test_many_classes_in_few_rows():

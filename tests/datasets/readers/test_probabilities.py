@@ -51,7 +51,13 @@ def assert_reads(predictions, classes, names=MEMBERS, rows=slice(None), atol=1e-
 @pytest.mark.parametrize("classes", [PETS, BITS, MAIL, [False, True], [-1, 1], [1, 2, 10]])
 @pytest.mark.parametrize(
     "pattern",
-    ["{member}_{label}", "{member}.proba.{label}", "{label}_{member}", "{member} P({label})"],
+    [
+        "{member}_{label}",
+        "{member}.proba.{label}",
+        "{label}_{member}",
+        "{member} P({label})",
+        ".pred_{label}_{member}",
+    ],
 )
 def test_a_column_for_each_member_and_class(classes, pattern):
     assert_reads(read_probabilities(file(wide(classes, pattern))), classes)
@@ -179,10 +185,13 @@ def scaled(classes, change):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (scaled(PETS, lambda p: 100 * p), "percentages, divide them by 100"),
-        (scaled(BITS, np.log), "on line 2, but probabilities lie from 0 to 1. If they are logits"),
-        (scaled(PETS, np.sqrt), r"'rf' add up to 1\.\d+, not 1, on line 2"),
-        (scaled(BITS, np.sqrt), r"'rf' add up to 1\.\d+, not 1"),
+        (scaled(PETS, lambda p: 100 * p), "percentages, divide by 100"),
+        (
+            scaled(BITS, np.log),
+            "on line 2, and a probability runs from 0 to 1. If these are logits",
+        ),
+        (scaled(PETS, np.sqrt), r"'rf' add up to 1\.\d+ on line 2, not 1"),
+        (scaled(BITS, np.sqrt), r"'rf' add up to 1\.\d+ on line 2"),
         (wide(PETS).drop(columns="rf_emu"), "'rf_dog', 'rf_big_cat' .* do not match the classes"),
         (wide([0, 1, 2]).assign(truth=PETS * 20), "do not match the classes 'big_cat'"),
         (wide(PETS)[["rf_dog", "truth"]], "a column for each class"),

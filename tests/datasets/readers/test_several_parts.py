@@ -96,11 +96,12 @@ def test_files_that_are_not_of_the_same_rows_are_refused(change, message):
         read_predictions([file(table, "a.csv"), file(change(table), "b.csv")])
 
 
-def test_rows_that_a_file_lacks_are_left_out_and_counted():
+def test_a_member_abstains_on_the_rows_that_its_file_lacks():
     table = votes_table(n_members=1).assign(id=range(40))
     data = read_predictions([file(table[1:], "a.csv"), file(table[:-2], "b.csv")])
-    assert data.ids.tolist() == list(map(str, range(1, 38)))
-    assert "2 rows, the first at id '38'" in told(data) and "1 row without a label" in told(data)
+    assert data.ids.tolist() == list(map(str, [*range(1, 40), 0]))
+    assert data.y.tolist() == np.roll(table["truth"], -1).tolist()
+    assert np.argwhere(data.X.isna()).tolist() == [[37, 1], [38, 1], [39, 0]]
 
 
 @pytest.mark.parametrize("spell", [int, "breed {}".format])

@@ -1,197 +1,273 @@
-"""Predictions that come in parts, a file or a run of rows for each member, as one wide sheet."""
+"""The parts as one wide sheet, in which the truth and what describes the rows stand once."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ensprune._errors import NeedsAnswer
 from ensprune.datasets import leaks
-from ensprune.datasets.readers import limits
+from ensprune.datasets.dataset import Kind
 from ensprune.datasets.readers.cells import Cells
-from ensprune.datasets.readers.sheet import Options, Sheet, usual_target
-from ensprune.datasets.readers.values import as_texts, label_key, quote
+from ensprune.datasets.readers.members import names, shapes
+from ensprune.datasets.readers.members.parts import aligned_parts
+from ensprune.datasets.readers.reading import Reading
+from ensprune.datasets.readers.sheet import Options, Sheet
+from ensprune.datasets.readers.values import LABEL_GAPS, as_texts, is_among, label_key, quote
 
-PREDICTION = re.compile(r"(?i)(.*[\W_])?(pred(s|icted|ictions?)?|y_?hat|output)([\W_].*)?")
-_MEMBER = re.compile(
-    r"(?i)(model|member|classifier|estimator|learner|algorithm|method).?(name|id)?"
-)
-
-
-def truth_column(sheets: Sequence[Sheet], options: Options) -> str | None:
-    """The column named so, or like "label"; failing that, a last column that could be the truth."""
-    if options.target is not None:
-        holder = next((sheet for sheet in sheets if sheet.find(options.target)), sheets[0])
-        return holder.require(options.target)
-    guesses = []
-    for sheet in sheets:
-        names = [name for name in sheet.names if not _is_bookkeeping(sheet, name, options)]
-        names = names[:-1] if names and Cells(sheet, names[-1]).is_id() else names
-        guess = sheet.guess_target(names)
-        guesses += [guess] * (options.regression or not _is_scores(sheet, guess))
-    named = [usual_target(guesses), *filter(leaks.is_named_like_truth, guesses)]
-    return next(filter(None, named + guesses), None)
+PREDICTION_KINDS: tuple[Kind, ...] = ("member", "ignore")
 
 
-def as_one_sheet(sheets: Sequence[Sheet], options: Options, truth: str | None) -> Sheet:
-    """A member's columns are named "part: column". `truth` and bookkeeping are kept once."""
-    parts = [part for sheet in sheets for part in _parts(sheet, truth)]
-    if len(parts) == 1:
-        return parts[0][1]
-    for owner, times in Counter(owner for owner, _ in parts).most_common(1):
-        if times > 1:
-            raise ValueError(f"{times} files or members are named {owner!r}. Rename them.")
-    key = _key([sheet for _, sheet in parts], options, truth)
-    places, ids = _places(dict(parts), key)
-    notes = {
-        f"{sheet.name}: {note}" if sheets[1:] else note: 0
-        for _, sheet in parts
-        for note in sheet.notes
-    }
-    whole = replace(
-        parts[0][1],
-        name=sheets[0].name + (f" and {len(sheets) - 1} more" if sheets[1:] else ""),
-        columns={} if key is None else {key: pa.chunked_array([ids])},
-        lines=parts[0][1].lines if key is None else np.arange(len(ids)),
-        indexes={name for sheet in sheets for name in sheet.indexes},
-        notes=[*notes, f"The members' rows are matched by {repr(key) if key else 'their order'}."],
-        joined=True,
-        key=key,
-    )
-    for owner, sheet in parts:
-        label, own = sheet.find(truth), _own_columns(sheet, options, truth, key)
-        for name in (name for name in sheet.names if name != sheet.find(key)):
-            column, shared = (
-                sheet.columns[name].take(places[owner]),
-                truth if name == label else name,
-            )
-            if name in own:
-                whole.columns[f"{owner}: {name}"] = column
-            elif shared not in whole.columns:
-                whole.columns[str(shared)] = column
-            elif name == label or (key is None and leaks.ID.fullmatch(name)):
-                _check_agrees(whole, str(shared), column, owner)
-        limits.check_shape(whole.name, len(ids), len(whole.columns), limits.MAX_PREDICTION_CELLS)
-    return whole
+class Joined(Reading):
+    """A reading of all the parts. A member's columns are named "part: column".
 
+    Attributes:
+        truth: The name of the truth's column, if it is sought and found.
+        holders: The parts that have it, and their name for it.
+        origins: For each column that may be a member's, its part and its name there.
+        columns: Those of them that nothing has explained yet.
+    """
 
-def owner_and_title(cells: Cells) -> tuple[str, str]:
-    """The part that a column came from, if any, and the name that it had there."""
-    owner, mark, title = cells.name.partition(": ")
-    return (owner, title) if mark and cells.sheet.joined else ("", cells.name)
+    def __init__(self, sheets: Sequence[Sheet], options: Options, seek_truth: bool = True) -> None:
+        for role, name in (("sample_weight", names.WEIGHTS), ("groups", names.GROUPS)):
+            is_free = getattr(options, role) is None and name not in (options.kinds or ())
+            if is_free and any(name in sheet.columns for sheet in sheets):
+                options = replace(options, **{role: name})
+        self.options = options
+        self.set_classes([])
+        self.settled: dict[str, Any] = {}  # options that later files must be read with too
+        self.parts, present = aligned_parts(sheets, options)
+        self.titles = {owner: self._titles(part) for owner, part in self.parts.items()}
+        self.truth_file = self._truth_file() if seek_truth else None
+        self.holders = self._holders() if seek_truth else {}
+        self.truth = next(iter(self.holders.values()), None)
+        sheet = sheets[0]
+        self.origins = {name: ("", name) for name in sheet.names if name != self.truth}
+        if len(self.parts) > 1:
+            sheet = self._joined(sheets)
+            owners = {owner for owner, _ in self.origins.values()} or self.parts
+            if not (rows := np.any([present[owner] for owner in owners], axis=0)).all():
+                sheet = shapes.rows_of(sheet, np.flatnonzero(rows))
+        else:
+            self.titles = {"": next(iter(self.titles.values()))}
+        kinds = {}
+        for title, kind in (options.kinds or {}).items():
+            own = [name for name, origin in self.origins.items() if origin[1] == title]
+            kinds |= dict.fromkeys(own or [title], kind)
+        super().__init__(sheet, replace(options, kinds=kinds or None), PREDICTION_KINDS)
+        self.columns = {name: self[name] for name in self.unread if name != self.truth}
 
+    @cached_property
+    def alike(self) -> set[str]:
+        """The parts that are laid out as another is, and so hold one member each."""
+        layouts = {owner: frozenset(own) - {self.truth} for owner, own in self.titles.items()}
+        times = Counter(layouts.values())
+        return {o for o, own in layouts.items() if times[own] > 1 and "#1" not in "".join(own)}
 
-def stem(sheet: Sheet) -> str:
-    return re.sub(r"(?i)(\.[a-z]\w*)?(\.(gz|bz2|xz|zip))?$", "", sheet.name, count=1)
+    def set_classes(self, classes: list[Any]) -> None:
+        """Set `classes`, the members' `other_names` for them, and all spellings as `known`."""
+        given, what = self.options.class_names or {}, "In `class_names`, the truth's"
+        self.classes = classes
+        self.other_names = {known_label(label, classes, what): n for label, n in given.items()}
+        pairs = [*zip(classes, classes, strict=True), *self.other_names.items()]
+        self.known = {label_key(re.sub("[_ ]", m, str(n))): c for m in "_. " for c, n in pairs}
+        self.known |= {label_key(name): label for label, name in pairs}
 
+    def whose(self, name: str, title: str | None = None) -> tuple[str, ...]:
+        """The same for all the columns of one member."""
+        owner, own_title = self.origins[name]
+        return (owner,) if owner in self.alike else (owner, *names.core(title or own_title))
 
-def _is_scores(sheet: Sheet, name: str) -> bool:
-    """Whether a column has too many fractions for them to be classes."""
-    cells = Cells(sheet, name)
-    return cells.has_fractions and len(cells.texts) > min(len(sheet.lines) / 4, 20)
+    def leave_out(self, name: str, reason: str) -> None:
+        self.record(self.columns.pop(name), "ignore", reason)
 
+    def unexplained(self, name: str, problem: str, **more: dict[str, Any]) -> NeedsAnswer:
+        owner, title = self.origins[name]
+        title, kinds = title if owner in self.alike else name, dict(self.options.kinds or {})
+        fix = f'If it is no member, leave it out with `kinds={{"{title}": "ignore"}}`.'
+        answers = {f"Leave out {title}": {"kinds": kinds | {title: "ignore"}}, **more}
+        if list(self.holders) == [owner]:
+            fix += f' If that file holds no member at all, say `truth_file="{owner}"`.'
+            answers[f"Take only the truth from {owner}"] = {"truth_file": owner}
+        return NeedsAnswer(f"{problem} {fix}", answers)
 
-def _is_bookkeeping(sheet: Sheet, name: str, options: Options) -> bool:
-    left_out = [column for column, kind in (options.kinds or {}).items() if kind == "ignore"]
-    given = filter(None, [options.sample_weight, options.groups, options.id_column, *left_out])
-    return name in (*map(sheet.find, given), *sheet.indexes) or bool(
-        leaks.BOOKKEEPING.fullmatch(name)
-    )
+    def _titles(self, part: Sheet) -> list[str]:
+        """The columns that may be the truth or a member's."""
+        given, kinds = self.options, self.options.kinds or {}
+        aside = [given.sample_weight, given.groups, given.id_column, part.key, *part.indexes]
+        aside += [name for name in kinds if kinds[name] == "ignore"]
+        unsure = set(filter(names.is_bookkeeping, part.names))
+        unsure -= {*map(part.find, [given.target, *kinds])}
+        columns = {name: Cells(part, name) for name in part.names}
+        if len(self.parts) > 1:
+            plain = (c for c in columns.values() if c.name != part.find(given.target))
+            unsure |= {c.name for c in plain if shapes.is_id_or_time(c)} - kinds.keys()
+        if any(0 <= columns[name].span[0] < columns[name].span[1] <= 1 for name in unsure):
+            # A class may be called "no" or "correct".
+            unsure -= {c.name for _, own in shapes.distributions(columns) for c in own.values()}
+        return [name for name in part.names if name not in unsure | {*map(part.find, aside)}]
 
+    def _truth_file(self) -> str | None:
+        """The part that holds the truth and no member, by the user's word or by its name."""
+        if (given := self.options.truth_file) is None:
+            named = names.named_truth([o for o in self.parts if len(self.titles[o]) == 1])
+            named = named or [owner for owner in self.parts if owner == "train"]
+            return named[0] if len(named) == 1 < len(self.parts) else None
+        path = Path(getattr(given, "name", given) if hasattr(given, "read") else given)
+        spellings = {str(given), path.name, f"{path.parent.name}/{path.name}"}
+        same = [o for o, part in self.parts.items() if {o, part.name} & spellings]
+        if len(same) != 1 or len(self.parts) == 1:
+            among = f"one of several parts, but they are {quote(self.parts, 8)}"
+            raise ValueError(f"`truth_file` is {str(given)!r}, and must be {among}.")
+        return same[0]
 
-def _own_columns(sheet: Sheet, options: Options, truth: str | None, key: str | None) -> set[str]:
-    own = {name for name in sheet.names if not _is_bookkeeping(sheet, name, options)}
-    own -= {sheet.find(key), *filter(leaks.ID.fullmatch, own)}
-    label = sheet.find(truth)
-    # A file of probabilities, or of new rows, may name its one column after the target.
-    if own == {label} and not options.labelled:
-        return own
-    return own if label and not options.regression and _is_scores(sheet, label) else own - {label}
+    def _holders(self) -> dict[str, str]:
+        options = self.options
+        parts = {o: part for o, part in self.parts.items() if self.truth_file in (None, o)}
+        titles = list(dict.fromkeys(title for owner in parts for title in self.titles[owner]))
 
+        def holding(title: str, any_values: bool = options.regression) -> dict[str, str]:
+            found = {owner: part.find(title) for owner, part in parts.items() if part.find(title)}
+            return {o: n for o, n in found.items() if any_values or _has_labels(Cells(parts[o], n))}
 
-def _parts(sheet: Sheet, truth: str | None) -> Iterator[tuple[str, Sheet]]:
-    """The sheet itself or, if it has a row for each member and sample, each member's rows."""
-    name = next((n for n in sheet.names if n != truth and _is_long(sheet, n, truth)), None)
-    if name is None:
-        yield stem(sheet), sheet
-        return
-    cells, table = Cells(sheet, name), pa.table(sheet.columns).drop_columns(name).combine_chunks()
-    limits.check_limit(sheet.name, len(cells.texts), limits.MAX_MEMBERS, "members", "Keep fewer.")
-    runs = np.split(np.argsort(cells.coded[1], kind="stable"), np.cumsum(cells.counts)[:-1])
-    notes = [*sheet.notes, f"The rows are in long form: each value of {name!r} is a member."]
-    for member, rows in zip(cells.texts.to_pylist(), runs, strict=True):
-        columns = dict(zip(table.column_names, table.take(rows).columns, strict=True))
-        yield member.strip(), replace(sheet, columns=columns, lines=sheet.lines[rows], notes=notes)
+        def agreed(title: str) -> bool:
+            return not self._disagreement(holding(title))
 
-
-def _is_long(sheet: Sheet, name: str, truth: str | None) -> bool:
-    """Whether the column names members, and is not a member that is named "model"."""
-    if not _MEMBER.fullmatch(name) or not 1 < len((cells := Cells(sheet, name)).texts) < len(
-        sheet.lines
-    ):
-        return False
-    if cells.is_numeric:  # so may the classes be, but then each id has a row for each member
-        ids = [Cells(sheet, other) for other in sheet.names if leaks.ID.fullmatch(other)]
-        return any(np.median(column.counts) == len(cells.texts) for column in ids)
-    label = sheet.find(truth)
-    return label is None or set(cells.label_keys()).isdisjoint(Cells(sheet, label).label_keys())
-
-
-def _key(sheets: list[Sheet], options: Options, truth: str | None) -> str | None:
-    """The column that matches rows. An index may have been reset, so it is the last choice."""
-    if options.id_column is not None:
-        return sheets[0].require(options.id_column)
-    keys = []
-    for cells in (Cells(sheets[0], name) for name in sheets[0].names if name != truth):
-        if all(sheet.find(cells.name) for sheet in sheets) and not PREDICTION.fullmatch(cells.name):
-            is_distinct = len(cells.texts) == len(cells.column)
-            if cells.is_id() or (is_distinct and (cells.is_index() or not cells.is_numeric)):
-                keys.append((cells.is_index(), not leaks.ID.fullmatch(cells.name), cells.name))
-    return min(keys)[-1] if keys else None
-
-
-def _places(parts: dict[str, Sheet], key: str | None) -> tuple[dict[str, pa.Array], pa.Array]:
-    """For each part, its row (or null) for each row of the whole; and the ids of those rows."""
-    ids = {
-        owner: pc.replace_substring_regex(sheet.texts(sheet.require(key)), r"^\s+|(\.0)?\s*$", "")
-        if key
-        else pa.array(np.arange(len(sheet.lines)))
-        for owner, sheet in parts.items()
-    }
-    first = next(iter(ids.values()))
-    if all(own.equals(first) for own in ids.values()):
-        return dict.fromkeys(parts, pa.array(np.arange(len(first)))), first
-    if key is None:
-        counts = ", ".join(f"{owner!r} has {len(own):,}" for owner, own in list(ids.items())[:8])
-        raise ValueError(
-            f"The members' rows differ in number ({counts}), and share no id to match them by. "
-            "Add an id column to each."
+        if options.target is not None:
+            holder = next((p for p in parts.values() if p.find(options.target)), None)
+            found = [(holder or next(iter(parts.values()))).require(options.target)]
+        else:
+            said = [title for title in titles if names.named_truth([title])]
+            said = [title for title in said if options.labelled or holding(title)]
+            found = names.named_truth([t for t in said if holding(t) and agreed(t)])
+            found = found or names.named_truth(said)
+            if not found and self.truth_file:  # members' files may name their column after it
+                times = Counter(title for own in self.titles.values() for title in own)
+                found = [title for title in titles if times[title] > 1] or titles
+            found = found or self._unnamed_truth([t for t in titles if holding(t) and agreed(t)])
+        if len(found) > 1:
+            problem = f"Any of {quote(found, 8)} may be the truth. Name it with `target`."
+            raise NeedsAnswer(problem, {f"The truth is {n}": {"target": n} for n in found[:8]})
+        title = found[0] if found else titles[0] if len(titles) == 1 < len(parts) else None
+        holders = title and (holding(title) or holding(title, options.labelled))
+        if not holders or not (problem := self._disagreement(holders)):
+            return holders if holders and found else {}
+        if any(len(self.titles[owner]) > 1 for owner in holders):
+            raise ValueError(f"{problem} They must describe the same rows: give each row an id.")
+        files = list(dict.fromkeys(part.name for part in parts.values()))
+        if not options.labelled or (len(parts) > len(files) and not found):
+            return {}
+        ways = {f"{owner} is the truth": {"truth_file": owner} for owner in holders}
+        example = (files if files[1:] else [*parts])[-1]
+        raise NeedsAnswer(
+            f"Each of {quote(holders, 8)} has only the column {title!r}, and nothing says which is "
+            f'the truth. Name its file, as in `truth_file="{example}"`.',
+            ways,
         )
-    for owner, own in ids.items():
-        values, times = own.value_counts().flatten()
-        if twice := values.filter(pc.greater(times, 1))[:1].to_pylist():
-            raise ValueError(
-                f"{owner!r} has several rows of {key} {quote(twice)}, so its rows cannot be "
-                "matched. Give each row its own id."
-            )
-    union = pa.chunked_array(ids.values()).unique()
-    if len(union) >= 2 * min(map(len, ids.values())):
-        raise ValueError(
-            f"{quote(parts)} share too few of their values of {key!r}. Give every member's "
-            "predictions on the same rows."
+
+    def _unnamed_truth(self, labels: list[str]) -> list[str]:
+        """The one column of labels among scores, or in every part, or after numbered members."""
+        titles = list(dict.fromkeys(title for own in self.titles.values() for title in own))
+        first, *others = self.parts.values()
+        free = [title for title in labels if not names.PREDICTION.fullmatch(title)]
+        free = [t for t in free if not (first.find(t) and Cells(first, t).is_id())]
+        everywhere = [t for t in free if others and all(part.find(t) for part in (first, *others))]
+        marked = any(map(names.MARK.fullmatch, first.names))
+        if len(free) == 1 < len(titles) and not marked:
+            return free
+        if len(everywhere) == 1 < len(titles) and not marked:
+            return everywhere
+        forms = [re.sub(r"\d+", "", title) for title in titles]
+        in_series = len(forms) > 3 and len(set(forms[:-1])) == 1 and forms[-1] != forms[0]
+        return titles[-1:] if not others and (in_series or not first.has_header) else []
+
+    def _disagreement(self, holders: dict[str, str]) -> str:
+        """Where the parts' columns differ by more than spelling, rounding or a gap, if anywhere."""
+        cells = [Cells(self.parts[owner], title) for owner, title in holders.items()]
+        known = cells[0].column if cells else None
+        for owner, other in list(zip(holders, cells, strict=True))[1:]:
+            ours, theirs = as_texts(known), as_texts(other.column)
+            differ = np.array(pc.not_equal(ours, theirs)) & ~is_among(ours, LABEL_GAPS)
+            if differ.any() and other.has_fractions:
+                differ &= ~np.isclose(cells[0].numbers, other.numbers, rtol=1e-6, atol=1e-12)
+            for row in np.flatnonzero(differ & ~is_among(theirs, LABEL_GAPS)):
+                if label_key(one := ours[row].as_py()) != label_key(two := theirs[row].as_py()):
+                    where = f"{other.name!r} {other.sheet.place(row)}"
+                    return f"The members disagree on {where}: {owner!r} has {two!r}, not {one!r}."
+            known = _filled(known, other.column)
+        return ""
+
+    def _joined(self, sheets: Sequence[Sheet]) -> Sheet:
+        members = {o: part for o, part in self.parts.items() if o != self.truth_file}
+        shared, first = self._shared(members), next(iter(self.parts.values()))
+        once: dict[str, dict[str, str]] = {}
+        columns, self.origins = {}, {}
+        for owner, part in self.parts.items():
+            for title in part.names:
+                is_own = title in self.titles[owner] or names.COST.fullmatch(title)
+                is_own = is_own or (names.MARK.fullmatch(title) and not self.truth)
+                if self.holders.get(owner) == title:
+                    once.setdefault(str(self.truth), {})[owner] = title
+                elif owner in members and is_own and title not in shared:
+                    self.origins[name := f"{owner}: {title}"] = owner, title
+                    columns[name] = part.columns[title]
+                elif title != self.truth:
+                    once.setdefault(title, {})[owner] = title
+        for name, holders in once.items():
+            is_id = first.key is None and leaks.ID.fullmatch(name)
+            if is_id and (problem := self._disagreement(holders)):
+                raise ValueError(f"{problem} Give every file that id, or the same order of rows.")
+            columns[name] = reduce(_filled, (self.parts[o].columns[n] for o, n in holders.items()))
+        parts = self.parts.values()
+        notes = {f"{p.name}: " * (len(sheets) > 1) + note: 0 for p in parts for note in p.notes}
+        by = repr(first.key) if first.key else "their order"
+        return replace(
+            first,
+            name=sheets[0].name + (f" and {len(sheets) - 1} more" if sheets[1:] else ""),
+            columns=columns,
+            indexes={name for sheet in sheets for name in sheet.indexes},
+            notes=[*notes, f"The members' rows are matched by {by}."],
+            joined=True,
         )
-    return {owner: pc.index_in(union, own) for owner, own in ids.items()}, union
+
+    def _shared(self, members: dict[str, Sheet]) -> set[str]:
+        """The columns that are the same for every member, while their predictions are not."""
+        (owner, first), *others = members.items()
+        columns = {t: Cells(first, t) for t in self.titles[owner] if t != self.holders.get(owner)}
+        grouped = {c.name for _, family in shapes.distributions(columns) for c in family.values()}
+        same = {
+            title
+            for title in columns.keys() - grouped - {*(self.options.kinds or ())}
+            if others and all(title in part.columns for _, part in others)
+            if not names.PREDICTION.fullmatch(title) and len(columns) > 1
+            if not self._disagreement(dict.fromkeys(members, title))
+        }
+        return same if same < columns.keys() else set()
 
 
-def _check_agrees(whole: Sheet, name: str, column: pa.ChunkedArray, owner: str) -> None:
-    ours, theirs = whole.texts(name), as_texts(column)
-    for row in np.flatnonzero(pc.not_equal(ours, theirs)):
-        one, other = ours[row].as_py(), theirs[row].as_py()
-        if one and other and label_key(one) != label_key(other):
-            raise ValueError(
-                f"The members disagree on {name!r} {whole.place(row)}: {owner!r} has {other!r}, "
-                f"and another {one!r}. They must describe the same rows: give each row an id."
-            )
+def known_label(label: Any, classes: list[Any], what: str = "The positive class") -> Any:
+    """A class as it was typed, in the spelling of `classes`."""
+    if label is None or not classes:
+        return label
+    same = [c for c in classes if str(c) == str(label)]
+    if not (same := same or [c for c in classes if label_key(c) == label_key(label)]):
+        raise ValueError(f"{what} {label!r} is not among the classes {quote(classes)}.")
+    return same[0]
+
+
+def _has_labels(cells: Cells) -> bool:
+    """Whether it is not one of scores. A few fractions that recur may be classes."""
+    return not shapes.is_score(cells) or len(cells.texts) <= min(len(cells.column) / 4, 20)
+
+
+def _filled(column: pa.ChunkedArray, other: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The column, with the other's values where it has no row, or an empty cell."""
+    gaps = pc.equal(as_texts(column), "")
+    return pc.if_else(gaps, as_texts(other), as_texts(column)) if pc.any(gaps).as_py() else column

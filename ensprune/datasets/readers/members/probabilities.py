@@ -1,204 +1,237 @@
-"""Columns of probabilities: whose each is, of which class, and whether it is a probability."""
+"""Columns of probabilities: whose each is, and of which class."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ensprune._errors import NeedsAnswer
+from ensprune._types import Floats
 from ensprune.datasets.readers.cells import Cells
-from ensprune.datasets.readers.members.joining import PREDICTION, owner_and_title, stem
-from ensprune.datasets.readers.reading import Reading
+from ensprune.datasets.readers.members import labels, names, shapes
+from ensprune.datasets.readers.members.joining import Joined, known_label
 from ensprune.datasets.readers.values import label_key, quote, typed_labels
 
-FILLER = r"p|pr|probs?|probas?|probabilit(y|ies)|preds?|predict(ed|ions?)?|class|score"
-
-_ROUNDING = 0.025  # how far from 1 a row of rounded probabilities may add up
-_FILLER_AT_END = re.compile(rf"(?i)((^|[\W_]+)({FILLER}))*[\W_]*$")
-_POSITION = re.compile(r"(.*)#(\d+)")
-
-Member = dict[Any, Cells]  # by class
+_FILLER_BEFORE = re.compile(rf"(?i)((^|[\W_]+)({names.FILLER}))*[\W_]*$")
+_FILLER_AFTER = re.compile(rf"(?i)^([\W_]*({names.FILLER})(?![^\W_]))*[\W_]*")
 
 
-def known_label(label: Any, classes: list[Any]) -> Any:
-    """A positive class as it was typed, in the spelling of `classes`."""
-    if label is None or not classes:
-        return label
-    same = [c for c in classes if str(c) == str(label)] or [
-        c for c in classes if label_key(c) == label_key(label)
-    ]
-    if not same:
-        raise ValueError(f"The positive class {label!r} is not among the classes {quote(classes)}.")
-    return same[0]
+class Member(NamedTuple):
+    name: str
+    columns: list[Cells]
+    shares: dict[Any, Floats]  # by class; of two classes, one will do
 
 
-def why_no_number(cells: Cells, holds: str) -> str:
-    """The reason to leave a column out, if any."""
-    if cells.is_id():
-        return "it looks like a row id"
-    if not cells.is_numeric and not cells.has_fractions:
-        return f"it holds no {holds}"
-    if holds == "probabilities" and cells.is_whole and PREDICTION.fullmatch(cells.name):
-        return "it holds labels, beside probabilities"
-    return ""
-
-
-def by_member(
-    columns: Mapping[str, Cells], classes: list[Any], positive: Any, reading: Reading
-) -> tuple[dict[str, Member], list[Any]]:
-    """Each member's columns, and the classes, which the names may add to."""
-    known = {label_key(re.sub("[_ ]", mark, str(c))): c for mark in "_. " for c in classes}
-    known |= {label_key(label): label for label in classes}
-    prefixes = Counter(name[:cut] for name in columns for cut in _cuts(name))
-    groups: dict[str, Member] = {}
-    for name, cells in columns.items():
-        _check_range(cells)
-        owner, title = owner_and_title(cells)
-        # A class that is not known starts where the name parts from its fellows'.
-        start = name.removesuffix(title)
-        cut = max(cut for cut in _cuts(title) if not cut or prefixes[start + title[:cut]] > 1)
-        prefix, label = _split(title, known, classes) or (title[:cut], title[cut:].rstrip(")]"))
-        group = groups.setdefault(f"{owner}: {prefix}" if owner else prefix, {})
-        group[name if label in group else label] = cells
-
-    members: dict[str, Member] = {}
-    lone: dict[str, tuple[Any, Cells]] = {}
-    for prefix, group in groups.items():
-        name = _FILLER_AT_END.sub("", prefix).strip("_.: ") or stem(reading.sheet)
-        if _is_distribution(group, classes):
-            members[prefix if name in members else name] = _named_classes(group, classes)
+def members(reading: Joined, positive: Any) -> list[Member]:
+    """Every column as part of a member, in the file's order. Their names may add to the classes."""
+    known, found = reading.known, {}
+    for name, family in grouped(reading):
+        found[reading.whose(next(iter(family.values())).name, name or "p"), name] = family
+    whole = [_by_class(name, family, known, reading) for (_, name), family in found.items()]
+    keys, taken = [key for key, _ in found], {cells for m in whole for cells in m.columns}
+    reading.set_classes(sorted({*reading.classes, *(label for m in whole for label in m.shares)}))
+    rest = [cells for cells in reading.columns.values() if cells not in taken]
+    if not reading.classes:
+        is_bit = label_key(positive or 0) in "01"
+        reading.set_classes([0, 1] if is_bit else sorted([f"not {positive}", str(positive)]))
+    voters = [cells for cells in rest if _is_labels(cells, reading)]
+    lone = {cells.name: cells for cells in rest if cells not in voters}
+    said = _classes_in_names(lone, reading)
+    for cells in lone.values():
+        key = reading.whose(cells.name)
+        own = [voter for voter in voters if reading.whose(voter.name) == key]
+        if shares := next(filter(None, (beside(v, cells, reading) for v in own)), None):
+            name = " ".join(key[1:]) if not key[0] else cells.name
+            whole.append(Member(name, [cells, *own[:1]], shares))
+            voters.remove(own[0])
         else:
-            for label, cells in group.items():
-                # In "model_1", the number is the member's.
-                names_class = len(group) == 1 and label in classes and not cells.name[-1].isdigit()
-                lone[name if names_class else cells.name] = label if names_class else None, cells
-    classes = sorted({*classes, *(label for member in members.values() for label in member)})
-    if any(
-        _POSITION.fullmatch(cells.name) for member in members.values() for cells in member.values()
+            whole.append(_lone(cells, said.get(cells.name), positive, reading))
+        keys.append(key)
+    for cells in voters:
+        codes = labels.coded(cells, reading)[0]
+        is_class = (codes >= 0) & (codes < len(reading.classes))
+        shares = {c: np.where(is_class, codes == i, np.nan) for i, c in enumerate(reading.classes)}
+        near = [m for m, key in zip(whole, keys) if key[0] == reading.origins[cells.name][0]]  # noqa: B905
+        is_named = names.PREDICTION.fullmatch(reading.origins[cells.name][1])
+        if reading.whose(cells.name) in keys or (is_named and any(_agree(m, shares) for m in near)):
+            reading.leave_out(cells.name, "it holds labels, beside their own probabilities")
+        else:
+            whole.append(Member(cells.name, [cells], shares))
+    places = {name: place for place, name in enumerate(reading.columns)}
+    return sorted(whole, key=lambda member: min(places[cells.name] for cells in member.columns))
+
+
+def grouped(reading: Joined, sure: bool = False) -> Iterator[tuple[str, shapes.Family]]:
+    """The families that add up to 1; unless `sure`, also those that are named as if they did."""
+    known, n_classes = reading.known, len(reading.classes)
+    by_owner: dict[str, dict[str, Cells]] = {}
+    for name, cells in reading.columns.items():
+        by_owner.setdefault(reading.origins[name][0], {})[reading.origins[name][1]] = cells
+    for columns in by_owner.values():
+        free = set(columns.values())
+        for rest, family in shapes.distributions(columns, known):
+            free -= {*family.values()}
+            yield _name(*rest), family
+        scores = {t: c for t, c in columns.items() if not sure and c in free and shapes.is_score(c)}
+        for rest, family in shapes.families(scores, known):
+            own = {*family.values()}
+            if sum(label_key(part) in known for part in family) < 2 or not own <= free:
+                continue
+            # Two classes move apart; two members, together.
+            pair = np.nan_to_num([cells.numbers for cells in own][:2])
+            if n_classes > 2 or (len(own) == 2 and pair.shape[1] > 1 and np.cov(pair)[0, 1] < 0):
+                free -= own
+                yield _name(*rest), family
+
+
+def beside(voter: Cells, score: Cells, reading: Joined) -> dict[Any, Floats] | None:
+    """The probability that a score gives, if it is of the predicted label or decides the label."""
+    codes, shares = labels.coded(voter, reading)[0], score.numbers
+    rows = ~np.isnan(shares)
+    if len(reading.classes) != 2 or not np.isin(codes[rows], (0, 1)).all():
+        return None
+    if score.span[0] >= 0.5 and score.span[1] <= 1:
+        return {reading.classes[1]: np.where(codes == 1, shares, 1 - shares)}
+    for code, label in enumerate(
+        reading.classes if score.span[0] >= 0 and score.span[1] <= 1 else ()
     ):
-        reading.notes.append(
-            f"An array's columns are taken as the sorted classes: {quote(classes)}."
-        )
-
-    if lone and not classes:
-        classes = (
-            [0, 1]
-            if label_key(positive or 0) in "01"
-            else sorted([f"not {positive}", str(positive)])
-        )
-        positive = known_label(positive, classes)
-    if positive is None and sorted(map(label_key, classes)) in (["0", "1"], ["-1", "1"]):
-        positive = classes[1]
-    for name, (label, cells) in lone.items():
-        if len(classes) != 2 or (label is None and positive is None):
-            fix = "name that class with `--positive` or `pos_label`, or " * (len(classes) == 2)
-            raise ValueError(
-                f"Column {cells.name!r} does not say which of the classes {quote(classes)} it is "
-                f"the probability of. To settle it, {fix}give each member a column for each "
-                f"class, named like 'forest_{classes[0]}'."
-            )
-        members[name] = {positive if label is None else label: cells}
-    order = {name: place for place, name in enumerate(columns)}
-    by_place = sorted(
-        members.items(), key=lambda item: min(order[c.name] for c in item[1].values())
-    )
-    return dict(by_place), classes
-
-
-def values(members: Mapping[str, Member], classes: list[Any], reading: Reading) -> dict[Any, Any]:
-    """A column for each member and class. A row of zeros is no prediction, and so a gap."""
-    table: dict[Any, Any] = {}
-    for member, group in members.items():
-        shares = {label: numbers(cells, reading).clip(0, 1) for label, cells in group.items()}
-        if len(group) == 1:
-            (share,) = shares.values()
-            table |= {(member, label): shares.get(label, 1 - share) for label in classes}
-            continue
-        total = np.sum(list(shares.values()), axis=0)
-        total[total == 0] = np.nan
-        if (off := np.abs(total - 1) > _ROUNDING).any():
-            raise ValueError(
-                f"The probabilities of {member!r} add up to {total[off.argmax()]:.4g}, not 1, "
-                f"{reading.sheet.place(off.argmax())}. Give a column for every class, and divide "
-                "each row by its sum."
-            )
-        table |= {(member, label): shares.get(label, 0) / total for label in classes}
-    return table
-
-
-def numbers(cells: Cells, reading: Reading) -> NDArray[np.float64]:
-    column, note = cells.as_numbers()
-    reading.record(cells, "member", note)
-    return column.astype(np.float64, copy=False)
-
-
-def _check_range(cells: Cells) -> None:
-    if not cells.is_numeric:
-        raise ValueError(
-            f"{cells.where} holds {cells.first_word()}. Give each class its own column."
-        )
-    if (outside := np.abs(cells.numbers - 0.5) > 0.5 + 1e-6).any():
-        is_percent = cells.span[0] >= 0 and 20 < cells.span[1] <= 100
-        fix = (
-            "If they are percentages, divide them by 100"
-            if is_percent
-            else ("If they are logits or other scores, turn them into probabilities")
-        )
-        row = outside.argmax()
-        raise ValueError(
-            f"{cells.where} holds {cells.numbers[row]:g} {cells.sheet.place(row)}, but "
-            f"probabilities lie from 0 to 1. {fix}. If it is no member, leave it out."
-        )
-
-
-def _split(title: str, known: Mapping[str, Any], classes: list[Any]) -> tuple[str, Any] | None:
-    """What a name such as "rf_cat", "P(cat)" or "cat.rf" says of the member, and of the class."""
-    if position := _POSITION.fullmatch(title):
-        index = int(position[2]) - 1
-        return position[1], classes[index] if index < len(
-            classes
-        ) else f"#{index}" if classes else index
-    bare = title if label_key(title) in known else title.rstrip(")]'\"")
-    cuts = _cuts(bare)
-    ends = [(bare[:cut], bare[cut:]) for cut in cuts]
-    starts = [(title[cut:], title[: cut - 1]) for cut in reversed(cuts) if cut]
-    for prefix, text in ends + starts:
-        if label_key(text) in known:
-            return prefix, known[label_key(text)]
+        high, low = shares[rows & (codes == code)], shares[rows & (codes != code)]
+        if (high.min() if len(high) else 0.5) >= (low.max() if len(low) else 0.5):
+            return {label: shares}
     return None
 
 
-def _cuts(name: str) -> list[int]:
-    return [0, *(cut.end() for cut in re.finditer(r"[\W_]|[^\W\d](?=\d)", name))]
+def table(name: str, member: Member, reading: Joined) -> dict[Any, Floats]:
+    """A column for each class. A row of zeros is no prediction, and so a gap."""
+    from ensprune.scoring.packing import why_not_probabilities  # loads scikit-learn
 
-
-def _is_distribution(group: Member, classes: list[Any]) -> bool:
-    """Whether the columns are one member's classes, and not members with similar names."""
-    if len(group) < 2:
-        return False
-    rows = np.column_stack([cells.numbers[:2_000] for cells in group.values()])
-    rows = rows[rows.sum(axis=1) > 0]
-    if len(rows) and np.mean(np.abs(rows.sum(axis=1) - 1) <= _ROUNDING) > 0.9:
-        return True
-    # Those that fail to add up are to be refused. Two classes move apart; two members, together.
-    if len(classes) == 2:
-        return set(group) == set(classes) and len(rows) > 1 and np.cov(rows.T)[0, 1] < 0
-    return bool(set(group) & set(classes))
-
-
-def _named_classes(group: Member, classes: list[Any]) -> Member:
-    """The group by typed labels. It may know a class that is never true, but may not lack one."""
-    names = quote(cells.name for cells in group.values())
-    new = [str(label) for label in group if label not in classes]
-    typed = dict(zip(new, typed_labels(new).tolist(), strict=True))
-    member = {typed.get(str(label), label): cells for label, cells in group.items()}
-    is_text = {isinstance(label, str) for label in member}
-    if set(classes) - set(member) or len(is_text) > 1 or any(text.startswith("#") for text in new):
-        raise ValueError(
-            f"The columns {names} look like one member's probabilities, but do not match the "
-            f"classes {quote(classes, 8)}. Give it a column for each class, and end each "
-            "column's name with its class."
+    for cells in member.columns:
+        if shapes.is_score(cells) and not cells.is_numeric:
+            fix = "Give each class its own column."
+            raise ValueError(f"{cells.where} holds {cells.first_word()}. {fix}")
+        reading.record(cells, "member", cells.as_numbers()[1] if cells.is_numeric else "")
+    shares = np.array(list(member.shares.values()))
+    if len(shares) > 1:
+        shares[:, ~shares.any(axis=0)] = np.nan
+    if problem := why_not_probabilities(shares.T, name, reading.sheet.place):
+        problem = f"{reading.sheet.name}: {problem}"
+        is_lone = len(member.columns) == 1
+        raise (
+            reading.unexplained(member.columns[0].name, problem) if is_lone else ValueError(problem)
         )
-    return member
+    shares = shares.clip(0, 1)
+    rest = 1 - shares[0] if len(shares) == 1 else 0 * shares[0]
+    own = dict(zip(member.shares, shares / shares.sum(axis=0) if shares[1:].size else shares))  # noqa: B905
+    return {(name, label): own.get(label, rest) for label in reading.classes}
+
+
+def _name(before: str, after: str) -> str:
+    sides = _FILLER_BEFORE.sub("", before).lstrip("_.: "), _FILLER_AFTER.sub("", after)
+    return "_".join(filter(None, sides))
+
+
+def _is_labels(cells: Cells, reading: Joined) -> bool:
+    return not shapes.is_score(cells, reading.known) and (
+        np.mean([key in reading.known for key in cells.label_keys(20)]) >= 0.5
+    )
+
+
+def _agree(member: Member, votes: dict[Any, Floats]) -> bool:
+    """Whether every vote is for the member's likeliest class."""
+    shares = np.array(list(member.shares.values()))
+    voted = np.array([votes[label] for label in member.shares])
+    if len(shares) == 1:
+        shares, voted = np.vstack([shares, 1 - shares]), np.vstack([voted, 1 - voted])
+    return not ((shares * voted).sum(axis=0) < shares.max(axis=0)).any()
+
+
+def _by_class(name: str, family: shapes.Family, known: dict[str, Any], reading: Joined) -> Member:
+    """A family by typed labels. It may know a class that is never true, or lack a rare one."""
+    columns, classes = list(family.values()), reading.classes
+    if all(re.fullmatch(r"#\d+", part) for part in family) and "#1" not in known:
+        order = _positions(columns, reading)
+    else:
+        new = [part for part in family if label_key(part) not in known]
+        typed = dict(zip(new, typed_labels(new).tolist(), strict=True))
+        order = [known.get(label_key(part), typed.get(part)) for part in family]
+    lacking, is_text = set(classes) - set(order), {isinstance(c, str) for c in [*order, *classes]}
+    total = np.nanmedian(np.sum([cells.numbers for cells in columns], axis=0))
+    is_short = lacking and (set(order) - set(classes) or abs(total - 1) > 0.05)
+    if is_short or len(is_text) > 1 or len(set(order)) != len(columns):
+        ways = dict(zip(map(str, classes), sorted(family), strict=False))
+        said = ", ".join(f"{label} is {part}" for label, part in ways.items())
+        raise NeedsAnswer(
+            f"The columns {quote(cells.name for cells in columns)} of {reading.sheet.name} look "
+            f"like one member's probabilities, but do not match the classes {quote(classes, 8)}. "
+            f"Give it a column for each, or {labels.RENAME.format(*next(iter(ways.items())))}.",
+            {said: {"class_names": ways}} if len(family) == len(classes) else {},
+        )
+    owner = reading.origins[columns[0].name][0]
+    shares = {label: cells.numbers for label, cells in zip(order, columns, strict=True)}
+    return Member(": ".join(filter(None, [owner, name])), columns, shares)
+
+
+def _positions(columns: list[Cells], reading: Joined) -> list[Any]:
+    """An array's classes, sorted as they were for the model: as text, if the truth is text."""
+    classes, counting = reading.classes, list(range(len(columns)))
+    if not classes or (len(classes) < len(columns) and 0 in classes and {*classes} <= {*counting}):
+        return counting
+    orders = [classes, sorted(classes, key=str)]
+    if orders[0] != orders[1] and len(classes) == len(columns) and reading.y is not None:
+        is_text = any(
+            reading.parts[o].declared.get(n) == "text" for o, n in reading.holders.items()
+        )
+        orders = orders[::-1] if is_text else orders
+        # A CSV does not say whether "10" was text, but the probabilities show it.
+        is_true = {label: (reading.y == label).to_numpy() for label in classes}
+        fits = [
+            np.nansum([c.numbers * is_true[k] for k, c in zip(order, columns, strict=True)], axis=0)
+            for order in orders
+        ]
+        gain = fits[1] - fits[0]
+        orders = orders[::-1] if gain.mean() > 3 * gain.std() / len(gain) ** 0.5 else orders
+        reading.settled["class_names"] = {c: f"#{i + 1}" for i, c in enumerate(orders[0])}
+    if (note := f"An array's columns are the classes {quote(orders[0], 8)}.") not in reading.notes:
+        reading.notes.append(note)
+    return orders[0]
+
+
+def _classes_in_names(lone: dict[str, Cells], reading: Joined) -> dict[str, tuple[str, Any]]:
+    """The member and class that each name gives. In "model_1" the number is the member's."""
+    known, said, at_end = reading.known, {}, {}
+    for (before, after), family in shapes.families(lone, known):
+        parts = [part for part in family if label_key(part) in known]
+        if len(parts) == 1 and (
+            not parts[0][-1].isdigit() or re.search(r"(?i)(\(|class.?)$", before)
+        ):
+            name = family[parts[0]].name
+            said.setdefault(name, (_name(before, after), known[label_key(parts[0])]))
+            at_end |= {} if any(map(str.isalnum, after)) else {name: said[name]}
+    return said if len(said) == len(lone) else at_end
+
+
+def _lone(cells: Cells, said: tuple[str, Any] | None, positive: Any, reading: Joined) -> Member:
+    """One column for two classes."""
+    classes, positive = reading.classes, known_label(positive, reading.classes)
+    if positive is None and sorted(map(label_key, classes)) in (["0", "1"], ["-1", "1"]):
+        positive = classes[1]
+    name, label = said or (cells.name, positive)
+    if len(classes) != 2 or label is None:
+        ways = {f"They are of {c}": {"pos_label": c} for c in classes if len(classes) == 2}
+        fix = "Name that positive class with `pos_label`, or give" if ways else "Give"
+        raise reading.unexplained(
+            cells.name,
+            f"Column {cells.name!r} does not say which of the classes {quote(classes)} it is the "
+            f"probability of. {fix} each "
+            f"member a column for each class, named like 'forest_{classes[0]}'.",
+            **ways,
+        )
+    is_confident = cells.span[0] >= 0.5 and 0.9 < cells.span[1] <= 1 and len(cells.column) >= 20
+    if is_confident and reading.y is not None and (reading.y == label).mean() < 0.7:
+        raise reading.unexplained(
+            cells.name,
+            f"Column {cells.name!r} is never below 0.5, so it may be the probability of whichever "
+            f"label was predicted. Give those labels beside it, or the probability of {label!r}.",
+        )
+    return Member(name, [cells], {label: cells.numbers})

@@ -1,0 +1,115 @@
+"""Predictions that come in parts, a file or a run of rows for each member, on the same rows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ensprune.datasets import leaks
+from ensprune.datasets.readers import limits
+from ensprune.datasets.readers.cells import Cells
+from ensprune.datasets.readers.members import names, shapes
+from ensprune.datasets.readers.sheet import Options, Sheet
+from ensprune.datasets.readers.values import quote
+
+
+def aligned_parts(
+    sheets: Sequence[Sheet], options: Options
+) -> tuple[dict[str, Sheet], dict[str, NDArray[np.bool_]]]:
+    """Each part, with a row for every id, which is its `key`; and the rows that it really has."""
+    listed = [part for sheet in sheets for part in _split(sheet, options)]
+    ((owner, times),) = Counter(owner for owner, _ in listed).most_common(1)
+    if times > 1:
+        raise ValueError(f"{times} files or members are named {owner!r}. Rename them.")
+    parts = dict(listed)
+    key = _key(list(parts.values()), options) if listed[1:] else None
+    if key is None:
+        if len({len(part.lines) for part in parts.values()}) > 1:
+            counts = ", ".join(f"{owner!r} has {len(part.lines):,}" for owner, part in listed[:8])
+            raise ValueError(
+                f"The members' rows differ in number ({counts}), and share no id to match them by. "
+                "Add an id column to each."
+            )
+        return parts, {owner: np.ones(len(part.lines), bool) for owner, part in listed}
+
+    ids = {owner: _ids(part, str(_own_key(part, key))) for owner, part in listed}
+    union = ids[listed[0][0]]
+    in_step = all(own.equals(union) for own in ids.values())
+    union = union if in_step else pa.chunked_array(ids.values()).unique()
+    limits.check_shape(sheets[0].name, len(union), len(parts), limits.MAX_PREDICTION_CELLS)
+    present = dict.fromkeys(parts, np.ones(len(union), bool))
+    for owner, part in listed:
+        columns = {n: c for n, c in part.columns.items() if n != _own_key(part, key)}
+        if not in_step:
+            values, times = ids[owner].value_counts().flatten()
+            if twice := values.filter(pc.greater(times, 1))[:1].to_pylist():
+                raise ValueError(
+                    f"{owner!r} has several rows of {key.name} {quote(twice)}, so its rows cannot "
+                    "be matched. Give each row its own id, or name another column as `id_column`."
+                )
+            places = pc.index_in(union, ids[owner])
+            columns = {name: column.take(places) for name, column in columns.items()}
+            present[owner] = np.array(places.is_valid())
+        columns = {key.name: pa.chunked_array([union]), **columns}
+        parts[owner] = replace(part, columns=columns, lines=np.arange(len(union)), key=key.name)
+    shared = np.sum(list(present.values()), axis=0) > 1
+    fewest = min(map(len, ids.values())) / 2 if len(parts) == len(sheets) else -1
+    if strays := [owner for owner in parts if np.sum(present[owner] & shared) <= fewest]:
+        raise ValueError(
+            f"{quote(strays)} and the other files share too few of their values of {key.name!r}. "
+            "Give every member's predictions on the same rows."
+        )
+    return parts, present
+
+
+def _split(sheet: Sheet, options: Options) -> Iterator[tuple[str, Sheet]]:
+    """The sheet itself or, if it has a row for each member and id, each member's rows."""
+    given = set(map(sheet.find, [options.target, options.groups, *(options.kinds or ())]))
+    if not (found := shapes.long_form(sheet, [n for n in sheet.names if n not in given])):
+        yield names.stem(sheet), sheet
+        return
+    cells, key = found
+    limits.check_limit(sheet.name, len(cells.texts), limits.MAX_MEMBERS, "members", "Keep fewer.")
+    rest = {name: column for name, column in sheet.columns.items() if name != cells.name}
+    rest = dict(zip(rest, pa.table(rest).combine_chunks().columns, strict=True))
+    notes = [*sheet.notes, f"The rows are in long form: each value of {cells.name!r} is a member."]
+    runs = np.split(np.argsort(cells.coded[1], kind="stable"), np.cumsum(cells.counts)[:-1])
+    for member, rows in zip(cells.texts.to_pylist(), runs, strict=True):
+        part = shapes.rows_of(replace(sheet, columns=rest, notes=notes, key=key), rows)
+        yield member.strip(), part
+
+
+def _key(parts: list[Sheet], options: Options) -> Cells | None:
+    """The column that matches rows. An index may have been reset, so it is the last choice."""
+    first = parts[0]
+    if given := options.id_column or first.key:
+        names_in_parts = [part.require(given) for part in parts]
+        return Cells(first, names_in_parts[0])
+    keys, truths = [], [first.find(options.target), *names.named_truth(first.names)]
+    for cells in (Cells(first, name) for name in first.names if name not in truths):
+        if not names.PREDICTION.fullmatch(cells.name) and all(_own_key(p, cells) for p in parts):
+            is_named = bool(leaks.ID.fullmatch(cells.name))
+            is_distinct = len(cells.texts) == len(cells.column) and not cells.has_fractions
+            if cells.is_id() or (is_distinct and (cells.is_index() or _all_in(parts[-1], cells))):
+                keys.append((cells.is_index(), not is_named, cells.name))
+    return Cells(first, min(keys)[-1]) if keys else None
+
+
+def _own_key(part: Sheet, key: Cells) -> str | None:
+    """The part's column of that name, or else its id under another name."""
+    ids = filter(leaks.ID.fullmatch, part.names if leaks.ID.fullmatch(key.name) else ())
+    return part.find(key.name) or next((n for n in ids if _all_in(part, key, n)), None)
+
+
+def _all_in(part: Sheet, key: Cells, name: str | None = None) -> bool:
+    """Whether the ids of one are all among the other's; under one name, most will do."""
+    sides = sorted([_ids(key.sheet, key.name), _ids(part, part.require(name or key.name))], key=len)
+    return bool(np.mean(pc.is_in(*sides)) >= (1 if name else 0.8))
+
+
+def _ids(sheet: Sheet, name: str) -> pa.Array:
+    return pc.replace_substring_regex(sheet.texts(name), r"^\s+|(\.0)?\s*$", "")
