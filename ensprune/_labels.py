@@ -6,9 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import is_regressor
-from sklearn.utils import check_array, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
 
 from ensprune._checks import MAX_CLASSES
 
@@ -28,6 +25,11 @@ def as_array(values: Any) -> NDArray[Any]:
 
 def check_target(estimator: Any, y: Any) -> NDArray[Any]:
     """The `y` given to `fit`: a classifier's labels in their own type, or a regressor's numbers."""
+    # Imported here, since a table of bare predictions never needs scikit-learn.
+    from sklearn.base import is_regressor
+    from sklearn.utils import check_array, column_or_1d
+    from sklearn.utils.multiclass import check_classification_targets
+
     if y is None:
         name = type(estimator).__name__
         raise ValueError(f"This {name} requires y to be passed, but the target y is None.")

@@ -16,8 +16,9 @@ from ensprune._checks import as_weights
 from ensprune._compat import take_rows
 from ensprune._labels import label_codes
 from ensprune.ensembles.export import join, with_threshold
-from ensprune.ensembles.members import FORESTS, Members, Voting, smoothed
+from ensprune.ensembles.members import FORESTS, Members, Voting
 from ensprune.ensembles.portable import portable_copy
+from ensprune.ensembles.shares import ballot_shares, vote_shares
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,25 +126,3 @@ class Committee:
     @cached_property
     def _joined(self) -> Any:
         return join(self.members, self.weights, self.voting)
-
-
-def vote_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
-    """Turn weighted tallies into rows that add up to 1, keeping the order of the classes.
-
-    A member of negative weight counts as voting for every class but its own, which adds the same
-    amount to each class of a row.
-    """
-    weights = np.asarray(weights, dtype=np.float64)
-    against = -weights[weights < 0].sum()
-    total = weights.sum() + against * tally.shape[1]
-    if total <= 0:
-        return np.full(tally.shape, 1 / tally.shape[1])
-    return np.clip((tally + against) / total, 0.0, 1.0)
-
-
-def ballot_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
-    """What a hard vote gives as its probabilities, in which the larger tally always wins."""
-    shares, winners = smoothed(vote_shares(tally, weights)), tally.argmax(axis=1)
-    rows = np.flatnonzero(shares.argmax(axis=1) != winners)  # two tallies rounded to one share
-    shares[rows, winners[rows]] = np.nextafter(shares[rows, winners[rows]], 1)
-    return shares

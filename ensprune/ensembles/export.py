@@ -17,7 +17,8 @@ from sklearn.utils import Bunch
 
 from ensprune._compat import forget_training_weights
 from ensprune.ensembles.adapters import on_columns
-from ensprune.ensembles.members import BAGGING, DOUBT, FORESTS, Member, Members, Voting, smoothed
+from ensprune.ensembles.members import BAGGING, FORESTS, Member, Members, Voting
+from ensprune.ensembles.shares import DOUBT, smoothed
 
 Weights = NDArray[np.float64]
 

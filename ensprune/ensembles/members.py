@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from ensprune._compat import forest_input, n_training_rows
 from ensprune._labels import label_codes
+from ensprune.ensembles.shares import DOUBT as DOUBT
 
 Voting = Literal["hard", "soft"]
 
@@ -30,13 +31,7 @@ TREES = (
     tree.DecisionTreeRegressor,
     tree.ExtraTreeRegressor,
 )
-DOUBT = 0.1  # of a hard vote's probability, spread evenly: even members that agree can be wrong
 _BATCH = 16  # members that share one matrix product; more would fall out of the processor's cache
-
-
-def smoothed(shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A hard vote's shares, (..., classes), as probabilities. It keeps the classes' order."""
-    return (1 - DOUBT) * shares + DOUBT / shares.shape[-1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -81,9 +81,9 @@ def _deal(scores: np.ndarray, bins: np.ndarray, starts: np.ndarray, dealt: np.nd
         end += starts[place]
         starts[place] = end
     for row in range(len(scores)):
-        place = np.uint32(bins[row])
-        free = np.uint32(starts[place] - np.uint32(1))
-        starts[place], dealt[free] = free, scores[row]
+        own = np.uint32(bins[row])
+        free = np.uint32(starts[own] - np.uint32(1))
+        starts[own], dealt[free] = free, scores[row]
     return True
 
 
@@ -96,7 +96,7 @@ def _count_below(
     for row in range(len(scores)):
         score, place = scores[row], np.uintp(np.uint32(bins[row]))
         first, end = np.uintp(starts[place]), np.uintp(starts[place + np.uintp(1)])
-        count += 2 * np.intp(first)
+        count += 2 * int(np.intp(first))
         for step in range(_WINDOW):  # what lies past the bin is higher, and adds nothing
             other = dealt[first + np.uintp(step)]
             count += (other < score) + (other <= score)

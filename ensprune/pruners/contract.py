@@ -10,9 +10,9 @@ from typing import Any, get_args
 import numpy as np
 from sklearn.base import clone
 
-from ensprune._compat import parameter_names
 from ensprune.pruners.base import Pruner, with_metric
 from ensprune.pruners.contract_pools import identical_pool, ordinary_pool, perfect_pool
+from ensprune.pruners.parametrised import parameter_names
 from ensprune.pruners.result import PruneResult, Step, StopReason
 from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.objective import Objective

@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from ensprune._checks import check_choice
-from ensprune._compat import parameter_names
 from ensprune._named_code import load_named
 from ensprune.pruners.base import Pruner
+from ensprune.pruners.parametrised import parameter_names
 from ensprune.scoring.metrics import METRICS, MetricLike, as_metric
 
 # Where each class lives in this package. They are imported on first use, to start quickly.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ensprune._types import Floats, Indices
-from ensprune.ensembles.members import smoothed
+from ensprune.ensembles.shares import smoothed
 from ensprune.kernels.blends import comparable
 from ensprune.scoring import formulas
 from ensprune.scoring.metrics import METRICS, Metric, MetricLike

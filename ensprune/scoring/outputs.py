@@ -6,7 +6,7 @@ import pickle
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import narwhals.stable.v1 as nw
 import numpy as np
@@ -14,13 +14,14 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ensprune._checks import as_amounts, as_sample_weight, as_weights, check_choice
-from ensprune._compat import take_rows
 from ensprune._labels import label_codes
 from ensprune._pickles import Versioned
 from ensprune._types import Floats
-from ensprune.ensembles.members import Members, Voting
 from ensprune.scoring.metrics import Metric, MetricLike, Needs, as_metric
 from ensprune.scoring.target import Target, find_positive
+
+if TYPE_CHECKING:
+    from ensprune.ensembles.members import Members, Voting
 
 MAX_MEMBERS = 10_000
 
@@ -45,6 +46,8 @@ class VoteSource:
         return self.members.probabilities(self.X)
 
     def _take(self, rows: NDArray[np.intp] | None, members: NDArray[np.intp] | None) -> VoteSource:
+        from ensprune._compat import take_rows  # see `members_behind`
+
         source = self
         if rows is not None:
             X = take_rows(self.X, rows)
@@ -217,6 +220,15 @@ class Outputs(Versioned):
         judge = as_metric(default if metric is None else metric, holds)
         judge.check(self.target)
         return judge
+
+
+def members_behind(fitted: object) -> Members:
+    # scikit-learn takes a second to import, and a table of bare predictions never needs it.
+    from ensprune.ensembles.adapters import members_of
+
+    members = members_of(fitted)
+    check_member_count(len(members))
+    return members
 
 
 def check_member_count(n_members: int) -> None:

@@ -4,15 +4,19 @@ A tree gives the same few answers over and over. So each distinct answer is held
 and the table holds only its number for each member and row.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ensprune._types import Floats, Indices
-from ensprune.ensembles.members import Members
+
+if TYPE_CHECKING:
+    from ensprune.ensembles.members import Members
 
 MAX_CELLS_IN_FULL = 2**23  # below this, blending faster is worth the memory
 

@@ -5,22 +5,25 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
 
 from ensprune._labels import as_numbers, code_among, code_truth, label_codes, unite
 from ensprune._types import Floats
-from ensprune.ensembles.committee import vote_shares
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.shares import vote_shares
 from ensprune.kernels import blends
 from ensprune.scoring import headers, packing, palette
 from ensprune.scoring.metrics import Metric, MetricLike
-from ensprune.scoring.outputs import Costs, Outputs, VoteSource, check_member_count
+from ensprune.scoring.outputs import Costs, Outputs, VoteSource, members_behind
 from ensprune.scoring.target import both_columns, decisions, find_positive, lone_class
 from ensprune.scoring.votes import Votes
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
+    from ensprune.ensembles.members import Members
 
 
 class Predictions(Outputs):
@@ -163,23 +166,22 @@ class Predictions(Outputs):
         Returns:
             The predictions, with the members as their `source`.
         """
-        members = Members.of(fitted)
-        check_member_count(len(members))
-        X = X if hasattr(X, "__len__") or hasattr(X, "shape") else np.asarray(X)
-        n_rows, classes = X.shape[0] if hasattr(X, "shape") else len(X), members.classes
+        members = members_behind(fitted)
+        rows: Any = X if hasattr(X, "__len__") or hasattr(X, "shape") else np.asarray(X)
+        n_rows, classes = rows.shape[0] if hasattr(rows, "shape") else len(rows), members.classes
         truth: Any = None
         if y is not None and classes is None:
             truth = as_numbers(y, n_rows)
         elif y is not None:
             known = np.zeros(0, dtype=np.intp), classes.tolist()
             classes, _, truth = unite([known], code_truth(y, n_rows))
-        answers, entries = members.outputs(X, soft=True), None
+        answers, entries = members.outputs(rows, soft=True), None
         if palette.suits(members, n_rows):
             places = label_codes(members.classes, classes)
             table, entries = palette.pack(answers, places, len(classes))
         else:
             table = _pack(answers, members, classes, pos_label)
-        source = VoteSource.of(members, X, n_rows, training_rows)
+        source = VoteSource.of(members, rows, n_rows, training_rows)
         predictions = cls.__new__(cls)._fill(
             classes, table, truth, members.names, source, pos_label, sample_weight, costs
         )

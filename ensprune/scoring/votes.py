@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
 
 from ensprune._checks import as_weights
 from ensprune._labels import Coded, as_array, as_labels, code_predictions, code_truth, unite
 from ensprune._types import Floats, Indices
-from ensprune.ensembles.committee import ballot_shares
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.shares import ballot_shares
 from ensprune.kernels import blends, duels, scoring
 from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.outputs import (
@@ -25,10 +23,15 @@ from ensprune.scoring.outputs import (
     VoteSource,
     as_masks,
     as_pandas,
-    check_member_count,
     member_names,
+    members_behind,
 )
 from ensprune.scoring.target import decisions
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
+    from ensprune.ensembles.members import Members
 
 MAX_REPEATED_ROWS = 10_000  # or twice the rows, if that is more
 
@@ -114,10 +117,9 @@ class Votes(Outputs):
         Returns:
             The votes, with the members as their `source`.
         """
-        members = Members.of(fitted)
+        members = members_behind(fitted)
         if members.classes is None:
             raise ValueError("A regressor's members do not vote. Use Predictions.from_pool.")
-        check_member_count(len(members))
         codes = members.predict_codes(X)
         _check_shape(codes.shape)
         predictions: Coded = codes.T, members.classes.tolist()

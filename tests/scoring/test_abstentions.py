@@ -10,7 +10,7 @@ from sklearn import metrics
 
 from ensprune import Votes, get_pruner
 from ensprune.diversity import good_bad, pairwise
-from ensprune.ensembles.members import smoothed
+from ensprune.ensembles.shares import smoothed
 from ensprune.kernels.methods.weighted import WeightedScorer
 from ensprune.scoring.objective import Objective
 from ensprune.scoring.panels import Marks, OpenAnswers
