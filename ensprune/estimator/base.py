@@ -50,10 +50,13 @@ class PrunedEnsemble(Versioned, BaseEstimator):
         pool, pruner = params.get("pool", self.pool), params.get("pruner", self.pruner)
         if "pool" in nested and pool is None:
             params["pool"] = make_pool(DEFAULT_POOL)
-        if pruner == "auto" and "pruner" in nested:
-            metric = params.get("metric", self.metric) or ("rmse" if is_regressor(self) else None)
-            pruner = recommended_pruner(mode_of(pool or DEFAULT_POOL), metric=metric)
-        if isinstance(pruner, str) and "pruner" in nested:
+        if "pruner" in nested and isinstance(pruner, str):
+            if pruner == "auto":
+                task = {
+                    "metric": params.get("metric", self.metric),
+                    "regression": is_regressor(self),
+                }
+                pruner = recommended_pruner(mode_of(DEFAULT_POOL if pool is None else pool), **task)
             params["pruner"] = get_pruner(pruner)
         return super().set_params(**params)
 

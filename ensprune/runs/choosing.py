@@ -34,12 +34,14 @@ class Chooser:
     Attributes:
         max_loss: The most that may be lost against the whole pool.
         file_format: If the pruner's `max_cost` is in bytes, the format of the file that it bounds.
+        pauses: Whether to yield after each step of a search, so that a page can cancel it.
     """
 
     pruner: Pruner
     max_loss: float | None = None
     file_format: str | None = None
     progress: Callable[[str], Any] = lambda message: None
+    pauses: bool = False
 
     def choose(self, trial: Trial, sizing_rows: Indices) -> Generator[None, None, Choice]:
         if self.max_loss is None:
@@ -64,7 +66,7 @@ class Chooser:
         size, most = map(pruner.get_params().get, ("size", "max_size"))
         goal = f" to {size:,}" if size else f" to at most {most}" if most else ""
         self.progress(f"Pruning with {pruner.label}{goal}")
-        result = yield from pruner._pruning(table)
+        result = (yield from pruner._pruning(table)) if self.pauses else pruner.prune(table)
         if size is not None and result.size != size:
             raise ValueError(
                 f"{pruner.label} kept {result.size:,} members, not the {size:,} asked for. "

@@ -183,8 +183,7 @@ def prune(
     if test is not None:
         columns = {"sample_weight": sample_weight, "groups": groups}
         how |= {role: name for role, name in columns.items() if isinstance(name, str)}
-        how["split"] = "random" if split == "random" else "auto"
-        test = new_rows(Rows.of(test, **how), rows)
+        test = new_rows(Rows.of(test, **how, only_test=True), rows)
     check_choice("average", average, ("mean", "ranks"))
     if average == "ranks":
         rows, test = _ranked(rows), test and _ranked(test)
@@ -203,7 +202,7 @@ def prune(
         file_format=file_format,
         progress=progress,
     )
-    return completed(task.steps())
+    return completed(task.steps(pauses=False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +227,7 @@ class PruningTask:
     def mode(self) -> Mode:
         return mode_of(self.pool)
 
-    def steps(self) -> Generator[None, None, PruningRun]:
+    def steps(self, pauses: bool = True) -> Generator[None, None, PruningRun]:
         """Do the work, pausing often enough to be cancelled."""
         rows, seed = self.rows, self.seed
         metric, why = (self.metric, "") if self.metric else default_metric(rows)
@@ -246,7 +245,7 @@ class PruningTask:
         pruner = self._pruner(metric)
         is_bytes = self.pool is not None and self.costs is None and "max_cost" in self.limits
         file_format = self.file_format if is_bytes else None
-        chooser = Chooser(pruner, self.limits.get("max_loss"), file_format, self.progress)
+        chooser = Chooser(pruner, self.limits.get("max_loss"), file_format, self.progress, pauses)
 
         folds = None
         if split is None:
@@ -260,7 +259,7 @@ class PruningTask:
             trial = replace(trial, metric=metric)
             trial = trial.tested_on(self.test) if self.test else trial
             choice = yield from chooser.choose(trial, sizing_rows)
-        notes = [*_reading_notes(rows, self.test), rows.note, self.test and self.test.note, why]
+        notes = [*reading_notes(rows, self.test), rows.note, self.test and self.test.note, why]
         report = yield from report_steps(
             trial,
             pruner,
@@ -280,9 +279,10 @@ class PruningTask:
 
     def _check(self, metric: Any) -> None:
         """Refuse before any training what could not be honoured after it."""
-        rows, pruner = self.rows, self._pruner(metric)
+        rows = self.rows
         if self.mode == "unfitted":
             check_metric(metric, rows)
+        pruner = self._pruner(metric)
         if "max_loss" in self.limits:
             most = 100 if as_metric(metric).bounded and not rows.regression else np.inf
             check_number("`max_loss`", self.limits["max_loss"], 0, most, whole=False)
@@ -328,6 +328,6 @@ def _ranked(rows: Rows) -> Rows:
     return replace(rows, X=rows.X.ranks())
 
 
-def _reading_notes(*parts: Rows | None) -> list[str]:
+def reading_notes(*parts: Rows | None) -> list[str]:
     tables = [part.dataset for part in parts if part and part.dataset]
     return [f"{t.name}: {note}" for t in tables for note in t.notes if note not in t.warnings]

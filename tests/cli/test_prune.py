@@ -8,29 +8,31 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+from markupsafe import escape
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from ensprune import Votes, get_pruner, list_pruners
-from ensprune.datasets import load_dataset, read_predictions, split_rows
+from ensprune import Votes, get_pruner, list_pruners, prune
+from ensprune.datasets import load_dataset, read_predictions, read_table, split_rows
 from ensprune.ensembles.model_files import load_model
 from ensprune.pools import make_pool
+from ensprune.pruners import parameters
 from ensprune.pruners.registry import recommended_pruner
-from ensprune.runs.pruning import PruningTask
 from ensprune.runs.trial import make_trial
 from tests.cli.running import answer, run
 from tests.estimator.models import X_NEW, X_TRAIN, Y_NEW, Y_TRAIN, Fixed, fitted, forest
 from tests.helpers import random_votes
 
+X_LATER = X_NEW[:90] + 0.01
 QUICK = "--method most_accurate --size 3"
 
 
 @pytest.fixture(autouse=True)
 def files(in_empty_folder):
     X_NEW.assign(label=Y_NEW).to_csv("new.csv", index=False)
-    X_NEW[:90].assign(label=Y_NEW[:90]).to_csv("later.csv", index=False)
+    X_LATER.assign(label=Y_NEW[:90]).to_csv("later.csv", index=False)
     joblib.dump(fitted("shallow forest"), "forest.joblib")
 
 
@@ -42,7 +44,8 @@ def write_votes(n_rows=400, n_members=15):
 
 
 def test_a_named_dataset_gives_what_the_package_gives():
-    found = answer("heart --pool-size 30 --seed 2 --set iterations=10 --set moves=sigmoid")
+    settings = "--set iterations=10 --set moves=sigmoid"
+    found = answer(f"heart --pool elm --pool-size 30 --seed 2 --method sbafdep {settings}")
     trial = make_trial(load_dataset("heart"), "elm", 30, 2)
     pruner = get_pruner("sbafdep", iterations=10, moves="sigmoid", random_state=2)
     result = pruner.prune(trial.selection)
@@ -63,7 +66,7 @@ def test_the_summary_shows_both_sets_of_rows_both_baselines_and_the_report():
     lines = [" ".join(line.split()) for line in ran.stdout.splitlines()]
     assert "Accuracy 60 selection rows 60 test rows" in lines
     assert f"The 3 kept {found['selection_accuracy']:.1%} {found['test_accuracy']:.1%}" in lines
-    for start in ("Whole pool of 9", "200 random", "File size", "Prediction time", "Recall of ham"):
+    for start in ("Whole pool of 9", "Best single", "200 random", "File size", "Recall of ham"):
         assert any(line.startswith(start) for line in lines)
     assert "Training" in ran.stderr
     assert "Training" not in ran.stdout
@@ -76,7 +79,7 @@ def test_the_saved_model_is_the_one_measured(file):
     assert len(saved.estimators_) == 3
     assert (found["selection_rows"], found["test_rows"], found["voting"]) == (300, 90, "soft")
     assert found["selection_accuracy"] == saved.score(X_NEW, Y_NEW)
-    assert found["test_accuracy"] == saved.score(X_NEW[:90], Y_NEW[:90])
+    assert found["test_accuracy"] == saved.score(X_LATER, Y_NEW[:90])
     assert found["after"]["file_bytes"] == Path(file).stat().st_size
 
 
@@ -127,25 +130,50 @@ def test_a_model_fitted_on_an_array_and_a_list_of_models():
     members = [forest(size).fit(X_TRAIN.to_numpy(), Y_TRAIN) for size in (1, 2, 3)]
     Path("list.pkl").write_bytes(pickle.dumps(members))
     found = answer("new.csv --target label --model list.pkl --test later.csv --method exact")
-    votes = Votes.from_pool(members, X_NEW.to_numpy()[:90], Y_NEW[:90])
+    votes = Votes.from_pool(members, X_LATER.to_numpy(), Y_NEW[:90])
     assert found["test_accuracy"] == votes.accuracy(found["members"])
 
 
-def test_warns_of_the_models_training_rows():
+def test_the_models_training_rows_get_no_score():
     X_TRAIN.assign(label=Y_TRAIN).to_csv("train.csv", index=False)
-    ran = run(f"train.csv --model forest.joblib {QUICK} --json")
-    assert "own training rows" in ran.stderr
-    assert "train.csv" in json.loads(ran.stdout)["warnings"][0]
+    for files in ("train.csv", "new.csv --test train.csv"):
+        ran = run(f"{files} --model forest.joblib {QUICK} --save small.joblib")
+        assert (ran.exit_code, ran.stdout, Path("small.joblib").exists()) == (2, "", False)
+        assert "trained on train.csv" in ran.stderr
+        assert "add --assume-unseen." in ran.stderr
+    assert answer(f"train.csv --model forest.joblib {QUICK} --assume-unseen")["size"] == 3
 
 
-def test_a_table_of_predictions_is_split_in_halves():
-    table, y = write_votes()
-    found = answer("votes.csv --predictions --method adp")
-    _, selection, test = split_rows(y, selection=0.5, test=0.5, random_state=0)
-    result = get_pruner("adp").prune(Votes(table.iloc[selection], y[selection]))
-    assert found["member_names"] == table.columns[result.members].tolist()
-    assert found["test_accuracy"] == Votes(table.iloc[test], y[test]).accuracy(result.members)
-    assert found["after"]["file_bytes"] is None
+def without_times(found):
+    for model in ("before", "after"):
+        del found[model]["predict_seconds"]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("arguments", "given"),
+    [
+        ("heart --pool-size 9", lambda: {"data": load_dataset("heart"), "pool_size": 9}),
+        (
+            "new.csv --pool-size 9 --size 3",
+            lambda: {"data": read_table("new.csv"), "pool_size": 9, "size": 3},
+        ),
+        (
+            "new.csv --model forest.joblib --max-loss 9",
+            lambda: {
+                "data": read_table("new.csv"),
+                "model": joblib.load("forest.joblib"),
+                "max_loss": 9,
+            },
+        ),
+        ("votes.csv --predictions", lambda: {"data": read_predictions("votes.csv")}),
+    ],
+)
+def test_the_command_gives_what_prune_gives(arguments, given):
+    write_votes()
+    found = answer(f"{arguments} --report report.html")
+    assert without_times(found) == without_times(prune(**given()).report.to_dict())
+    assert escape(found["verdict"]) in Path("report.html").read_text(encoding="utf-8")
 
 
 def test_saved_predictions_open_again_and_stay_text():
@@ -173,56 +201,19 @@ def test_saved_predictions_open_again_and_stay_text():
 def test_a_size_alone_takes_the_recommended_method(source, mode):
     write_votes()
     found = answer(f"{source} --size 4")
-    assert (found["mode"], found["method"], found["size"]) == (mode, recommended_pruner(mode), 4)
+    recommended = recommended_pruner(mode, metric=found["metric"])
+    assert (found["mode"], found["method"], found["size"]) == (mode, recommended, 4)
 
 
 def test_every_method_honours_a_size_or_refuses_it_by_name():
     write_votes(60, 9)
     for name in list_pruners():
-        ran = run(f"votes.csv --predictions --method {name} --size 4 --json")
+        ran = run(f"votes.csv --predictions --method {name} --size 4 --folds 2 --json")
         if "size" in get_pruner(name).get_params():
             assert json.loads(ran.stdout)["size"] == 4, name
         else:
             assert ran.exit_code == 2
             assert f"method {name} chooses its own size" in ran.stderr
-
-
-def test_max_loss_keeps_the_smallest_size_tried_that_is_within_it():
-    write_votes(2000, 25)
-    arguments = "votes.csv --predictions --method most_accurate --max-loss 1.5"
-    found = answer(arguments)
-    within = [tried["size"] for tried in found["sizes"] if tried["loss"] <= 1.5]
-    assert 1 < found["size"] == min(within) < 25
-    assert found["size"] - 1 in [tried["size"] for tried in found["sizes"]]
-    assert [found[f"{rows}_rows"] for rows in ("selection", "sizing", "test")] == [500, 500, 1000]
-    marked = [line for line in run(arguments).stdout.splitlines() if line.endswith("  kept")]
-    assert [int(line.split()[0]) for line in marked] == [found["size"]]
-
-
-def test_max_loss_keeps_the_whole_pool_if_nothing_less_will_do():
-    y = np.arange(300) % 2
-    wrong = np.arange(300)[:, None] % 3 == np.arange(3)  # each member errs on its own third
-    pd.DataFrame(y[:, None] ^ wrong).add_prefix("m").assign(truth=y).to_csv("v.csv", index=False)
-    found = answer("v.csv --predictions --method most_accurate --max-loss 0.5")
-    assert (found["size"], found["test_accuracy"]) == (3, 1)
-    assert "chance may choose the size" in found["warnings"][0]
-
-
-@pytest.mark.parametrize("needs_holdout", [True, False])
-def test_sizing_rows_neither_train_nor_choose_nor_test(needs_holdout, monkeypatch):
-    pruner, data = get_pruner("most_accurate"), load_dataset("bupa")
-    monkeypatch.setattr(type(pruner), "needs_holdout", needs_holdout)
-    ran = PruningTask(data, make_pool("elm", 6, 0), pruner, max_loss=2).run()
-    trial = ran.trial
-    selection, sizing, test = (
-        set(votes.source.X.index) for votes in (trial.selection, ran.sizing, trial.test)
-    )
-    train = set(trial.split.train)
-    assert train.isdisjoint(selection) if needs_holdout else train == selection
-    assert trial.selects_on_training_rows != needs_holdout
-    assert len(train | selection) + len(sizing) + len(test) == len(data.y)
-    assert train | selection | sizing | test == set(data.X.index)
-    assert test == set(split_rows(data.y, random_state=0).test)
 
 
 def test_a_talkative_model_does_not_spoil_the_json():
@@ -231,12 +222,12 @@ def test_a_talkative_model_does_not_spoil_the_json():
 
 
 def test_a_method_that_misses_its_size_is_refused():
+    @parameters
     class Stubborn(Fixed):
-        def get_params(self, deep=True):
-            return {"size": 2}
+        size: int = 2
 
     with pytest.raises(ValueError, match="kept 3 members, not the 2"):
-        PruningTask(load_dataset("iris"), make_pool("elm", 3), Stubborn()).run()
+        prune(load_dataset("iris"), pool=make_pool("elm", 3), method=Stubborn())
 
 
 @pytest.mark.parametrize(
@@ -250,7 +241,10 @@ def test_a_method_that_misses_its_size_is_refused():
         ("iris --method sbafdp", "Did you mean 'sbafdep'"),
         ("iris --size 201", "at most 200"),
         ("new.csv --model forest.joblib --size 13", "at most 12"),
-        ("iris --size 3 --max-loss 1", "cannot go together"),
+        ("iris --size 3 --max-loss 1", "--max-loss cannot go with --size"),
+        ("iris --folds 3", "--folds judge predictions"),
+        ("iris --report r.pdf", "must end in .html"),
+        ("iris --average ranks", "--average ranks needs predictions"),
         ("iris --method adp --max-loss 0", "cannot honour --max-loss"),
         ("iris --max-loss -1", "--max-loss must be"),
         ("iris --max-loss nan", "--max-loss must be"),
@@ -319,4 +313,4 @@ def test_your_own_pruner_is_seeded_and_sized(monkeypatch):
     write_votes()
     common = "votes.csv --predictions --size 4 --seed 5 --method"
     assert answer(f"{common} by_lot.py:ByLot")["members"] == answer(f"{common} random")["members"]
-    assert run(f"{common} by_lot.py:ByLot").stdout.startswith("ByLot kept 4 of 15 members: ")
+    assert "ByLot kept 4 of 15 members: " in run(f"{common} by_lot.py:ByLot").stdout

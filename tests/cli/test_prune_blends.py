@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 from ensprune import get_pruner
-from ensprune.datasets import read_probabilities, split_rows
+from ensprune.datasets import read_probabilities
 from tests.cli.running import answer, run
 
 NOISE = {"rf": 1.0, "svm": 1.2, "net": 0.8, "knn": 6.0}
@@ -60,9 +60,8 @@ def test_one_column_a_model_is_the_positive_class():
     expit(table).assign(truth=truth).to_csv("oof.csv")
     assert "positive" in run("oof.csv --predictions").stderr
     found = answer("oof.csv --predictions --positive bad")
-    test = split_rows(truth, selection=0.5, test=0.5, random_state=0).test
     blend = np.average(expit(table[found["member_names"]]), axis=1, weights=found["weights"])
-    assert found["test_score"] == pytest.approx(log_loss(truth[test] == "bad", blend[test]))
+    assert found["selection_score"] == pytest.approx(log_loss(truth == "bad", blend))
     assert "Best single member" in run("oof.csv --predictions --positive bad").stdout
 
 

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensprune import get_pruner
+from ensprune import prune
 from ensprune.datasets import Dataset
-from ensprune.pools import make_pool
 from ensprune.runs.pruning import PruningTask
 from tests.cli.running import run
 
@@ -27,13 +26,12 @@ def write(column, labels):
 def test_too_much_is_refused_before_training(n_rows, n_members, n_classes, message):
     y = pd.Series(np.arange(n_rows) % n_classes)
     data = Dataset(pd.DataFrame({"a": np.zeros(n_rows)}), y, "long")
-    task = PruningTask(data, make_pool("elm", n_members), get_pruner("adp"), progress=pytest.fail)
     with pytest.raises(ValueError, match=message):
-        task.run()
+        prune(data, pool_size=n_members, split="random", progress=pytest.fail)
 
 
 def test_memory_that_runs_out_is_one_message(monkeypatch):
-    monkeypatch.setattr(PruningTask, "run", lambda task: np.zeros(2**50))
+    monkeypatch.setattr(PruningTask, "steps", lambda task, pauses: np.zeros(2**50))
     ran = run("iris")
     assert ran.exit_code == 2
     assert ran.stderr.splitlines()[-1].startswith("Error: Memory ran out")

@@ -1,6 +1,7 @@
 """Once a metric is named, what was optimised, reported and saved have one score."""
 
 from functools import partial
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -99,13 +100,13 @@ def test_a_threshold_or_a_calibration_is_part_of_what_is_scored(name, wrap):
 @pytest.mark.parametrize("method", ["reduce_error", "caruana"])
 def test_max_loss_is_in_per_cent_of_a_loss(method):
     write(regression=True)
-    found = answer(f"{FILES} --max-loss 2 --method {method}")
+    found = answer(f"{FILES} --max-loss 6 --method {method}")
     whole = found["sizes"][-1]["score"]
     for tried in found["sizes"]:
         assert tried["loss"] == pytest.approx(100 * (tried["score"] / whole - 1))
-    assert 1 < found["size"] == min(t["size"] for t in found["sizes"] if t["loss"] <= 2) < 12
+    assert 1 < found["size"] == min(t["size"] for t in found["sizes"] if t["loss_bound"] <= 6) < 12
     assert "Kappa pruning reads right and wrong" in run(f"{FILES} --method kappa").stderr
-    assert "at most 2% on 200 sizing rows" in run(f"{FILES} --max-loss 2").stdout
+    assert "at most 6%, with 90%" in " ".join(run(f"{FILES} --max-loss 6").stdout.split())
 
 
 def test_a_method_of_votes_is_reported_in_the_metric():
@@ -115,20 +116,13 @@ def test_a_method_of_votes_is_reported_in_the_metric():
     assert found["selection_score"] == score("roc_auc", joblib.load("small.joblib"), rows)
 
 
-def test_accuracy_on_imbalanced_classes_says_what_it_hides():
-    write()
-    found = answer(f"{FILES} --method random --size 1")
-    before, after = found["before"]["auc"], found["after"]["auc"]
-    assert f"AUC falls from {before:.3f} to {after:.3f}" in found["warnings"][-1]
-    assert answer(f"{FILES} --method bagging")["warnings"] == []
-
-
 @pytest.mark.parametrize("regression", [False, True])
 def test_a_trained_pool_takes_its_dials_and_the_weights(regression):
     _, rows, _ = write(regression)
     metric = "rmse" if regression else "log_loss"
     pool = "--pool trees --pool-size 5 --max-depth 3 --no-bootstrap --column-share 0.5"
     found = answer(f"rows.csv --target y --sample-weight w {pool} --metric {metric} --size 5")
+    rows = rows[rows.w > 0]
     train, _, test = (rows.iloc[part] for part in split_rows(rows.y, random_state=0))
     dials = {"max_depth": 3, "bootstrap": False, "column_share": 0.5}
     expected = make_pool("trees", 5, 0, regression=regression, **dials)
@@ -143,8 +137,9 @@ def test_every_dial_is_an_option():
 
 def test_a_budget_counts_bytes_unless_costs_are_given():
     write()
-    found = answer(f"{FILES} --metric log_loss --max-cost 9000")
-    assert 0 < found["cost"] <= 9000 < found["full_pool_cost"]
+    for name, budget in (("small.joblib", 9000), ("small.skops", 60_000), ("small.onnx", 3500)):
+        found = answer(f"{FILES} --metric log_loss --max-cost {budget} --save {name}")
+        assert found["cost"] == Path(name).stat().st_size <= budget < found["full_pool_cost"]
     costs = pd.DataFrame({"name": [f"tree_{i}" for i in range(12)], "cost": range(1, 13)})
     costs[::-1].to_csv("costs.csv", index=False)
     found = answer(f"{FILES} --costs costs.csv --max-cost 10")
@@ -163,7 +158,7 @@ def test_a_score_that_is_undefined_is_null():
         ("iris --metric auc", "Unknown metric 'auc'"),
         ("iris --metric rmse", "iris is a named dataset of classes"),
         ("iris --groups a", "--groups is for a file"),
-        ("iris --max-depth 3", "no dial max_depth"),
+        ("iris --hidden-units 3", "no dial hidden_units"),
         ("iris --method adp --max-cost 3", "counts no costs"),
         ("iris --metric brier --set metric=mcc --method forward", "conflicts"),
         ("rows.csv --target y --metric f1", "needs a positive class"),

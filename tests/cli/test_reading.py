@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -47,10 +46,11 @@ def test_each_option_mends_the_file_that_needs_it(prune):
     assert "give COL=KIND" in prune(table, "--kind", "age").output
 
 
-def test_leaks_are_warned_of_once(prune):
-    table = people(100).assign(patient_id=np.arange(100) // 4)
-    ran = prune(pd.concat([table, table]).assign(paid=lambda rows: rows["label"]).to_parquet())
-    assert "saved index" in ran.stderr
-    for words in ("'paid' alone predicts", "--groups patient_id", "test rows also occur"):
-        assert words in " ".join(found(ran)["warnings"])
-        assert " ".join(ran.stderr.split()).count(words) == 1
+def test_a_leak_stops_the_run_and_its_flags_lead_on(prune):
+    table = people(200).assign(patient_id=np.arange(200) // 4)
+    file = table.assign(paid=table["label"]).to_parquet()
+    stopped = prune(file)
+    assert (stopped.exit_code, stopped.stdout) == (2, "")
+    assert "--kind paid=ignore" in stopped.stderr
+    ignored, clean = found(prune(file, "--kind", "paid=ignore")), found(prune(table.to_parquet()))
+    assert (ignored["split"], ignored["test_score"]) == ("groups", clean["test_score"])

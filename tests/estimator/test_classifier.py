@@ -45,8 +45,9 @@ def test_passes_the_estimator_checks(model):
 def test_the_defaults_prune_a_table_with_categories_and_gaps():
     data = load_dataset("credit-approval")
     model = PrunedEnsembleClassifier(random_state=0).fit(data.X[::2], data.y[::2])
-    assert (model.pool_.kind, model.pool_.size) == ("elm", 200)
-    assert 1 <= len(model.members_) <= 25
+    assert (model.pool_.kind, model.pool_.size) == ("forest", 200)
+    assert model.selected_on_ == "training rows"  # as distill does
+    assert 1 <= len(model.members_) <= 100
     assert model.score(data.X[1::2], data.y[1::2]) > 0.78
     assert model.feature_names_in_.tolist() == data.X.columns.tolist()
 
@@ -147,10 +148,10 @@ def test_works_in_a_grid_search_over_the_pruners_parameters():
     [
         ({"voting": "loud"}, "Unknown voting"),
         ({"pruner": "adpp"}, "Did you mean 'adp'"),
-        ({"pruner": Spy}, "an instance of a Pruner"),
+        ({"pruner": 3}, "an instance of a Pruner"),
         ({"validation_fraction": 1.0}, "validation_fraction must be"),
         ({"validation_fraction": "half"}, "validation_fraction must be"),
-        ({"pool": "forest"}, "make_pool"),
+        ({"pool": "oak"}, "Unknown pool kind"),
         ({"pool": RandomForestClassifier}, "Give an instance"),
         ({"pool": []}, "holds no classifier"),
         ({"pool": LogisticRegression()}, "not an ensemble"),
@@ -166,7 +167,7 @@ def test_a_search_reaches_a_named_pruner_and_the_default_pool():
     search = GridSearchCV(PrunedEnsembleClassifier(random_state=0), grid, cv=2, error_score="raise")
     best = search.fit(X, Y).best_estimator_
     assert (len(best.members_), best.pool_.size) == (3, 7)
-    assert PrunedEnsembleClassifier().set_params(pruner__keep=9).pruner.keep == 9
+    assert PrunedEnsembleClassifier().set_params(pruner__size=9).pruner.size == 9
 
 
 def test_a_list_may_mix_frozen_members_with_ones_to_train():

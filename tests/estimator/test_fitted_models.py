@@ -1,7 +1,5 @@
 """Keeping every member of a fitted model gives that model's own predictions, in its own labels."""
 
-import warnings
-
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -18,7 +16,6 @@ from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from ensprune import Votes
-from ensprune.runs.training_rows import training_rows_warning
 from tests.estimator.models import (
     RECIPES,
     X_NEW,
@@ -82,7 +79,9 @@ def test_members_with_predict_only_give_vote_shares(voting):
     members = [RidgeClassifier(alpha).fit(X_TRAIN, Y_TRAIN) for alpha in (1, 1e3, 1e5)]
     pruned = prune([FrozenEstimator(member) for member in members], voting=voting)
     shares = np.mean([m.predict(X_NEW)[:, None] == pruned.classes_ for m in members], axis=0)
-    assert np.allclose(pruned.predict_proba(X_NEW), shares)
+    assert np.allclose(
+        pruned.predict_proba(X_NEW), 0.9 * shares + 0.025 if voting == "hard" else shares
+    )
     assert np.array_equal(pruned.to_sklearn().predict(X_NEW), pruned.predict(X_NEW))
 
 
@@ -153,20 +152,19 @@ def test_labels_that_can_never_match_are_named():
         ("elm pool", slice(None)),
     ],
 )
-def test_warns_of_the_models_own_training_rows(name, rows):
-    with pytest.warns(UserWarning, match="own training rows"):
+def test_the_models_own_training_rows_are_refused_unless_the_user_insists(name, rows):
+    with pytest.raises(ValueError, match="seems to have been trained on"):
         prune(fitted(name), X=X_TRAIN[rows], y=Y_TRAIN[rows])
+    insisted = prune(fitted(name), [0, 1], X=X_TRAIN[rows], y=Y_TRAIN[rows], assume_unseen=True)
+    assert insisted.members_.tolist() == [0, 1]
 
 
-def test_warns_when_a_member_of_a_list_has_memorised_the_rows():
+def test_a_member_of_a_list_that_has_memorised_the_rows_is_noticed():
     members = [FrozenEstimator(m.fit(X_TRAIN, Y_TRAIN)) for m in (forest(40), GaussianNB())]
-    with pytest.warns(UserWarning, match="a member gets all 200 right"):
+    with pytest.raises(ValueError, match="a member gets all 200 right"):
         prune(members, X=X_TRAIN, y=Y_TRAIN)
 
 
 @pytest.mark.parametrize("name", RECIPES)
-def test_as_many_unseen_rows_give_no_warning(name):
-    with warnings.catch_warnings(action="error"):
-        assert (
-            training_rows_warning(Votes.from_pool(fitted(name), X_NEW[:200], Y_NEW[:200])) is None
-        )
+def test_as_many_unseen_rows_are_taken(name):
+    assert prune(fitted(name), X=X_NEW[:200], y=Y_NEW[:200]).selected_on_ == "selection rows"

@@ -33,7 +33,8 @@ class Column:
 def fit_columns(predictions, y, method, seed=0, **params):
     pool = [FrozenEstimator(Column(index)) for index in range(predictions.shape[1])]
     pruner = get_pruner(method, **{**METHODS.get(method, {}), **params})
-    return PrunedEnsembleClassifier(pool, pruner=pruner, random_state=seed).fit(predictions, y)
+    model = PrunedEnsembleClassifier(pool, pruner=pruner, assume_unseen=True, random_state=seed)
+    return model.fit(predictions, y)
 
 
 def noisy_columns(n_members, seed=0):

@@ -54,17 +54,43 @@ def test_models_that_agree_on_a_few_rows_are_not_thereby_known_to_be_equal():
     assert low < -0.05 < 0.05 < high
 
 
-def test_one_group_gives_no_interval():
+@pytest.mark.parametrize(
+    ("n_groups", "has_interval"), [(1, False), (2, False), (9, False), (10, True)]
+)
+def test_an_interval_needs_enough_groups(n_groups, has_interval):
     rows = draw(np.random.default_rng(0), METRICS["rmse"], 50)
-    difference = paired_difference(METRICS["rmse"], *rows, groups=np.zeros(50))
-    assert difference.within_noise
-    assert "too few rows or groups" in difference.words
+    difference = paired_difference(METRICS["rmse"], *rows, groups=np.arange(50) % n_groups)
+    assert np.isfinite([*difference.interval, difference.loss_bound]).all() == has_interval
+    assert difference.meaning.startswith("Too few rows or groups") != has_interval
 
 
 def test_a_lower_loss_is_a_gain_told_in_per_cent():
     lower = Difference(METRICS["rmse"], 1.8, 2.0, (-0.3, -0.1))
-    assert lower.words == "-0.20 (95% interval -0.30 to -0.10), is a gain beyond noise"
+    assert "-0.20 (95% interval -0.30 to -0.10). That is a gain beyond noise." in lower.sentence
     assert (lower.loss, *lower.loss_interval) == pytest.approx((-10, -15, -5))
     worse = Difference(METRICS["roc_auc"], 0.92, 0.93, (-0.015, -0.005))
-    assert worse.words == "-1.0 points (95% interval -1.5 to -0.5), is a loss beyond noise"
+    assert "-1.0 points (95% interval -1.5 to -0.5). That is a loss beyond" in worse.sentence
     assert worse.loss == 1
+
+
+def test_a_wide_interval_is_not_called_noise():
+    wide = Difference(METRICS["accuracy"], 0.765, 0.8, (-0.081, 0.012))
+    assert wide.meaning == "Too few rows to tell: a loss of 8.1 points cannot be ruled out."
+    assert (
+        Difference(METRICS["accuracy"], 0.8, 0.8, (-0.01, 0.01)).meaning == "That is within noise."
+    )
+
+
+def test_the_bound_is_passed_by_about_one_true_loss_in_ten():
+    n_rows, gain, loss = 1500, 0.02, 0.03
+    draws = np.random.default_rng(0).multinomial(n_rows, [gain, loss, 1 - gain - loss], 2000)
+    found = [
+        Difference(METRICS["accuracy"], (up - down) / n_rows, 0, paired_interval(up, down, n_rows))
+        for up, down, _ in draws
+    ]
+    assert 0.07 < np.mean([each.loss_bound < 100 * (loss - gain) for each in found]) < 0.115
+
+
+def test_four_times_the_rows_halve_the_bounds_margin():
+    level = Difference(METRICS["accuracy"], 0.8, 0.8, (-0.03, 0.03))
+    assert level.rows_to_show(level.loss_bound / 2, 500) == pytest.approx(2000)

@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensprune import Pruner, Votes, get_pruner
+from ensprune import Pruner, Votes, get_pruner, prune
 from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.dashboard.sidebar import Upload
 from ensprune.dashboard.widgets.remarks import why_nothing_to_find
+from ensprune.dashboard.widgets.text import escape
 from ensprune.datasets import Dataset
 from ensprune.pruners import registry
 from ensprune.runs.comparison import compare_to_baselines
@@ -19,19 +20,16 @@ def trial():
     return shared_trial("vehicle", "elm", 30, 2)
 
 
-def upload(labels=("a", "b"), names=("x", "y", "z"), wrong=0.3, name="mine.csv"):
-    rng = np.random.default_rng(0)
-    truth = np.arange(60) % 2
-    votes = truth[:, None] ^ (rng.random((60, len(names))) < wrong)
-    labels = np.array(labels)
-    table = Dataset(pd.DataFrame(labels[votes], columns=names), pd.Series(labels[truth]), name)
-    return {"_upload": Upload(name, table, False)}
+def upload(names=("x", "y", "z"), wrong=0.3, name="mine.csv"):
+    rng, truth = np.random.default_rng(0), np.arange(60) % 2
+    votes = pd.DataFrame(truth[:, None] ^ (rng.random((60, len(names))) < wrong), columns=names)
+    return {"_upload": Upload(name, Dataset(votes, pd.Series(truth), name, holds="labels"), False)}
 
 
 def test_the_chart_and_the_table_hold_the_packages_numbers(trial):
     app = open_page("overview", **LINK, method="most_accurate", size=5)
     members = get_pruner("most_accurate", size=5).prune(trial.selection).members
-    comparison = compare_to_baselines(members, None, trial.selection, trial.test, 2)
+    comparison = compare_to_baselines(trial, members, None, 2)
     points = {name: (list(t["x"]), list(t["y"])) for name, t in plotted(app, "accuracies").items()}
 
     def alone(some):
@@ -44,10 +42,12 @@ def test_the_chart_and_the_table_hold_the_packages_numbers(trial):
         "Whole pool": ([trial.selection.accuracy()], [trial.test.accuracy()]),
         "Random": ([comparison.random_selection.mean], [comparison.random_test.mean]),
     }
-    text = page_text(app)
-    assert f"5 of 30 | **{points['Pruned'][0][0]:.1%}** | **{points['Pruned'][1][0]:.1%}**" in text
+    text = page_text(app).replace("\\", "")
+    assert (
+        f"5 of 30** | **{points['Pruned'][0][0]:.1%}** | **{points['Pruned'][1][0]:.1%}**" in text
+    )
     assert f"of 30 | {trial.selection.accuracy():.1%} | {trial.test.accuracy():.1%}" in text
-    assert comparison.sentence in text
+    assert comparison.verdict in text
     assert "chosen example" not in text
 
     for name, rows in (("Training", trial.split.train), ("Test", trial.split.test)):
@@ -82,20 +82,20 @@ def test_a_users_own_pruner_is_offered_and_run(monkeypatch, trial):
 
 
 def test_a_visitors_text_stays_text():
-    state = upload(["<b>a</b>", "%{x}"], ["<a href='x'>m</a>", "y", "z"], name="![](x).csv")
+    state = upload(["![](m)", "<b>y</b>", "z"], name="![](x).csv")
     app = open_page("overview", state=state, method="bagging")
-    assert plotted(app, "accuracies")["Kept"]["text"][0] == "&lt;a href='x'&gt;m&lt;/a&gt;"
-    assert set(plotted(app, "split")["Test"]["y"]) == {"&lt;b&gt;a&lt;/b&gt;", "%&#123;x}"}
-    assert "![](x)" not in page_text(app) + "".join(header.value for header in app.header)
+    text = page_text(app) + "".join(header.value for header in app.header)
+    assert escape("![](m)") in text
+    assert not any(markup in text for markup in ("![](m)", "<b>y", "![](x)"))
 
 
-def test_two_visitors_with_files_of_one_name_each_see_their_own():
-    noisy = open_page("overview", state=upload(wrong=0.4))
-    perfect = open_page("overview", state=upload(wrong=0))
-    assert plotted(noisy, "accuracies")["Pruned"]["x"][0] < 1
-    assert plotted(perfect, "accuracies")["Pruned"]["x"] == [1]
-    assert "vote alike" in perfect.info[0].value
-    assert not noisy.info
+def test_each_visitors_predictions_are_judged_by_folds_as_in_the_command():
+    for state in (upload(wrong=0.4), upload(wrong=0.1)):  # two files of one name
+        app = open_page("overview", state=state, seed=4)
+        report = prune(state["_upload"].dataset, random_state=4).report
+        assert escape(report.verdict) in page_text(app)
+        drawn = plotted(app, "landscape")["Held-out folds, which judge"]["x"]
+        assert list(drawn) == [test for _, test in report.comparison.scores.values()]
 
 
 @pytest.mark.parametrize(
