@@ -11,6 +11,13 @@ from ensprune._paths import ROOT
 from ensprune.dashboard.runtime import jobs, workers
 from ensprune.dashboard.shell import PAGES
 
+# The pages that show the sidebar's pool.
+FOLLOWERS = [
+    stem
+    for stem in sorted(PAGES)
+    if "current_trial()" in (ROOT / "pages" / f"{stem}.py").read_text(encoding="utf-8")
+]
+
 
 def open_page(stem, *, state=None, **query):
     """Run a page as a link with these parameters would, and insist that it shows no error.

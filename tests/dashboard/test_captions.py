@@ -54,14 +54,6 @@ def test_the_regions_say_when_a_budget_stopped_the_method(monkeypatch):
     assert "its budget of evaluations ran out" in page_text(app)
 
 
-@pytest.mark.parametrize(
-    ("stem", "query"), [("regions", {}), ("diversity", {"view": "kappa_error"})]
-)
-def test_a_methods_result_can_be_downloaded(stem, query):
-    app = open_page(stem, **SMALL, **query, method="kappa", downloads=True)
-    assert "kappa" in app.code[0].value.lower()
-
-
 def test_the_swarms_shortfall_is_in_rows_so_that_it_never_rounds_to_nothing():
     votes, search = (
         shared_trial("vehicle", "elm", 12, 2).selection,

@@ -1,40 +1,55 @@
-"""Every page that follows the sidebar, on every bundled dataset and at both extreme pool sizes."""
+"""Every page that follows the sidebar shows the numbers of the pool that the sidebar names."""
 
+import re
+from itertools import cycle
+
+import numpy as np
 import pytest
 
 from ensprune._paths import ROOT
+from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.dashboard.shell import PAGES
 from ensprune.dashboard.sidebar import MAX_POOL_SIZE, MIN_POOL_SIZE
 from ensprune.datasets import dataset_info, list_datasets
-from tests.dashboard.driving import charts, open_page
+from ensprune.diversity import pairwise
+from tests.dashboard.driving import FOLLOWERS, charts, open_page, plain_text
 
-FILES = sorted((ROOT / "pages").glob("*.py"))
-FOLLOWERS = [file.stem for file in FILES if "current_trial()" in file.read_text(encoding="utf-8")]
 BUNDLED = [name for name in list_datasets() if dataset_info(name).origin != "download"]
+# Each dataset meets one page. The one with classes of two rows meets them all.
+MEETINGS = sorted({*zip(BUNDLED, cycle(FOLLOWERS)), *(("ecoli", stem) for stem in FOLLOWERS)})
+N_IN_THE_LATTICE = 11
+SHORTCUTS = {"iterations": 5, "methods": ["most_accurate"]}
 
-# URL parameters that shorten a page's default work, to keep the sweep quick.
-SHORTCUTS = {"swarm": {"iterations": 10}}
 
-
-def check(stem, **query):
-    app = open_page(stem, **query, **SHORTCUTS.get(stem, {}))
+def check(stem, dataset, size):
+    app = open_page(stem, dataset=dataset, pool_size=size, seed=3, **SHORTCUTS)
+    text, trial = plain_text(app), shared_trial(dataset, "elm", size, 3)
     assert app.title[0].value == PAGES[stem].title
-    assert charts(app) or app.get("bidi_component") or app.info, "no result, and no reason why"
-    for key, chart in charts(app).items():
-        assert chart["data"], f"the chart {key} is empty"
+    assert not re.search(r"\b(nan|inf)\b", text)
+    assert all(chart["data"] for chart in charts(app).values())
+    assert trial.rows.note in text
+    if stem == "diversity":
+        values = pairwise(trial.selection, "q")[np.triu_indices(size, 1)]
+        assert f"runs from {values.min():.3f} to {values.max():.3f}" in text.replace("−", "-")
+        return
+    size = min(size, N_IN_THE_LATTICE) if stem in ("lattice", "good_bad") else size
+    is_right = trial.pool.first(size).predict(trial.dataset.X) == trial.dataset.y.to_numpy()
+    selection, test = (is_right[rows].mean() for rows in trial.split[1:])
+    shown = re.search(rf"\| Whole pool of {size} \| (\S+) \| (\S+) \|", text)
+    assert shown[2] == f"{test:.1%}"
+    assert shown[1] == f"{selection:.1%}" or stem == "overfitting"  # it selects on fewer rows
 
 
 def test_every_page_file_is_in_the_navigation():
-    assert {file.stem for file in FILES} <= set(PAGES)
+    assert {file.stem for file in (ROOT / "pages").glob("*.py")} == set(PAGES)
 
 
-@pytest.mark.parametrize("stem", FOLLOWERS)
-@pytest.mark.parametrize("dataset", BUNDLED)
-def test_page_shows_a_result_for_a_bundled_dataset(dataset, stem):
-    check(stem, dataset=dataset, pool_size=7)
+@pytest.mark.parametrize(("dataset", "stem"), MEETINGS)
+def test_a_page_shows_the_pool_of_a_bundled_dataset(dataset, stem):
+    check(stem, dataset, 7)
 
 
 @pytest.mark.parametrize("stem", FOLLOWERS)
 @pytest.mark.parametrize("size", [MIN_POOL_SIZE, MAX_POOL_SIZE])
-def test_page_shows_a_result_at_the_ends_of_the_pool_size(size, stem):
-    check(stem, dataset="heart", pool_size=size)
+def test_a_page_shows_the_pool_at_the_ends_of_its_size(size, stem):
+    check(stem, "heart", size)
