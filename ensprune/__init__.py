@@ -11,12 +11,15 @@ if TYPE_CHECKING:
     from ensprune.estimator.classifier import PrunedEnsembleClassifier
     from ensprune.estimator.regressor import PrunedEnsembleRegressor
     from ensprune.pruners import Pruner, PruneResult, check_pruner, get_pruner, list_pruners
+    from ensprune.runs.early_exit import early_exit
+    from ensprune.runs.exit_policy import ExitPolicy
     from ensprune.runs.pruning import prune
     from ensprune.scoring.predictions import Predictions
     from ensprune.scoring.votes import Votes
     from ensprune.shrinking.result import shrink
 
 __all__ = [
+    "ExitPolicy",
     "Predictions",
     "PruneResult",
     "PrunedEnsembleClassifier",
@@ -25,6 +28,7 @@ __all__ = [
     "Votes",
     "__version__",
     "check_pruner",
+    "early_exit",
     "get_pruner",
     "list_pruners",
     "prune",
@@ -39,6 +43,8 @@ _HOMES = {
     "PrunedEnsembleRegressor": "estimator.regressor",
     "to_onnx": "ensembles.model_files",
     "prune": "runs.pruning",
+    "early_exit": "runs.early_exit",
+    "ExitPolicy": "runs.exit_policy",
     "shrink": "shrinking.result",
 }
 

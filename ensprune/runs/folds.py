@@ -2,21 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ensprune._types import Floats, Indices
 from ensprune.datasets.splits import Split
+from ensprune.pruners.result import PruneResult
 from ensprune.runs.choosing import SIZING_SHARE, Choice, Chooser
 from ensprune.runs.comparison import Blends
 from ensprune.runs.rows import NO_ROWS, Rows
 from ensprune.runs.trial import Trial, ask_trial
-from ensprune.scoring.objective import Objective
+from ensprune.scoring.objective import Objective, Table
 
 N_FOLDS = 5
+
+
+class Part(NamedTuple):
+    """A result, with the rows of one table that chose it and those of another that judge it."""
+
+    result: PruneResult
+    choosing: tuple[Table, Indices]
+    judging: tuple[Table, Indices]
+
+    @classmethod
+    def of(cls, trial: Trial, result: PruneResult) -> Part:
+        return cls(result, *((t, np.arange(t.n_rows)) for t in (trial.selection, trial.test)))
+
+    @property
+    def selection(self) -> Table:
+        return self.choosing[0].take(rows=self.choosing[1])
+
+    @property
+    def test(self) -> Table:
+        return self.judging[0].take(rows=self.judging[1])
+
+
+def held_out(parts: Sequence[Part], values: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    """Each part's values for its own test rows, joined in the order of the trial's."""
+    places = np.concatenate([part.judging[1] for part in parts])
+    return np.concatenate(list(values))[places.argsort()]
 
 
 class Folds(NamedTuple):
@@ -29,28 +57,27 @@ class Folds(NamedTuple):
 
     blends: Blends
     shares: Floats
+    parts: list[Part]
 
 
 def cross_validate(
     rows: Rows, chooser: Chooser, metric: Any, n_folds: int, seed: int | None
 ) -> Generator[None, None, tuple[Trial, Choice, Folds]]:
     """The trial in which every row selects, and whose test rows are the folds in turn."""
-    tested, kept, best, shares = [], [], [], np.zeros((n_folds, rows.X.n_members))
+    parts, best, shares = [], [], np.zeros((n_folds, rows.X.n_members))
     for fold in range(n_folds):
         split = rows.fold(fold, n_folds, 1, seed)
         trial, (result, _) = yield from _choose(rows, split.selection, chooser, metric, seed)
-        judge = Objective.of(rows.X.take(rows=split.test), metric)
-        tested.append(split.test)
-        kept.append(judge.blend(result.members, result.weights))
-        best.append(judge.blend(Objective.of(trial.selection, metric).ranking[:1]))
+        parts.append(Part(result, (rows.X, split.selection), (rows.X, split.test)))
+        best.append(parts[-1].test.blend(Objective.of(trial.selection, metric).ranking[:1]))
         shares[fold, result.members] = result.weights / np.abs(result.weights).sum()
     trial, choice = yield from _choose(rows, rows.counting, chooser, metric, seed)
+    kept = (part.test.blend(part.result.members, part.result.weights) for part in parts)
     # Back in the rows' own order, one table serves as both the selection and the test rows.
-    every = np.concatenate(tested)
-    order = np.argsort(every)
-    blends = Blends(np.concatenate(kept)[order], None, np.concatenate(best)[order])
-    trial = replace(trial, split=trial.split._replace(test=every[order]))
-    return trial.tested_on(rows.take(every[order])), choice, Folds(blends, shares)
+    blends = Blends(held_out(parts, kept), None, held_out(parts, best))
+    tested = held_out(parts, (part.judging[1] for part in parts))
+    trial = replace(trial, split=trial.split._replace(test=tested))
+    return trial.tested_on(rows.take(tested)), choice, Folds(blends, shares, parts)
 
 
 def _choose(
