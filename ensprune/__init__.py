@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ensprune.estimator.classifier import PrunedEnsembleClassifier
     from ensprune.estimator.regressor import PrunedEnsembleRegressor
     from ensprune.pruners import Pruner, PruneResult, check_pruner, get_pruner, list_pruners
+    from ensprune.runs.diagnosis import diagnose
     from ensprune.runs.early_exit import early_exit
     from ensprune.runs.exit_policy import ExitPolicy
     from ensprune.runs.pruning import prune
@@ -28,6 +29,7 @@ __all__ = [
     "Votes",
     "__version__",
     "check_pruner",
+    "diagnose",
     "early_exit",
     "get_pruner",
     "list_pruners",
@@ -43,6 +45,7 @@ _HOMES = {
     "PrunedEnsembleRegressor": "estimator.regressor",
     "to_onnx": "ensembles.model_files",
     "prune": "runs.pruning",
+    "diagnose": "runs.diagnosis",
     "early_exit": "runs.early_exit",
     "ExitPolicy": "runs.exit_policy",
     "shrink": "shrinking.result",

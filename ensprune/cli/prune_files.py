@@ -26,6 +26,7 @@ SUFFIXES = {
     "save": MODEL_SUFFIXES,
     "save_predictions": (".csv",),
     "save_blend": (".csv",),
+    "save_policy": (".json",),
     "report": (".html",),
 }
 
@@ -70,6 +71,7 @@ def read_arguments(options: Options) -> Options:
         "metric": metric,
         "test": test,
         "costs": costs,
+        "early_exit": options["early_exit"],
         "random_state": options["seed"],
         "shuffle": not options["no_shuffle"],
         "pos_label": find_label(options["positive"], data),
@@ -92,6 +94,9 @@ def write_files(run: PruningRun, data: Dataset, options: Options) -> None:
             is_onnx = path.suffix.lower() == ".onnx"
             for line in [CLEAN_INPUT] if is_onnx else [PREPARATION_NOTE, *lines.split("\n")]:
                 tell(line)
+    if run.policy and (path := options["save_policy"]):
+        run.policy.save(path)
+        tell(f"Saved the policy of early exit to {path}")
     if path := options["save_blend"]:
         new, names = data, [data.member_names[index] for index in run.result.members]
         if files := list(options["apply"]):

@@ -33,6 +33,7 @@ _NEEDS = [
     ("apply", ["predictions"], "a model is applied by saving it with --save"),
     ("apply", ["save_blend"], "that names the file for the blended predictions"),
     ("save_blend", ["predictions"], "a model is applied by saving it with --save"),
+    ("save_policy", ["early_exit"], "that makes the policy"),
     ("costs", ["predictions", "model"], "the members of a new pool cost their size in bytes"),
 ]
 
@@ -130,6 +131,13 @@ _OPTIONS: list[Callable[..., Any]] = [
         metavar="C",
         help="The most that the kept members may cost: by --costs, or else the saved file's bytes.",
     ),
+    click.option(
+        "--early-exit",
+        type=click.FloatRange(0, 1),
+        metavar="SHARE",
+        help="Ask the kept members one at a time, and stop when the vote is settled, changing at "
+        "most this share of their answers, such as 0.01.",
+    ),
     click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter."),
     click.option(
         "--seed",
@@ -153,6 +161,9 @@ _OPTIONS: list[Callable[..., Any]] = [
         type=_OUTPUT,
         metavar="FILE",
         help="Save every member's predictions as a .csv that --predictions reads.",
+    ),
+    click.option(
+        "--save-policy", type=_OUTPUT, metavar="FILE", help="Save the early exit as .json."
     ),
     click.option(
         "--apply",

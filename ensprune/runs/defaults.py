@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from ensprune._compat import parameter_names
 from ensprune.ensembles.members import VOTING
 from ensprune.pruners import registry
 from ensprune.pruners.base import Pruner, check_suits, with_metric
+from ensprune.pruners.parametrised import parameter_names
 from ensprune.runs.rows import Rows
 from ensprune.runs.training import is_frozen, seeded
 from ensprune.scoring.objective import Objective, Table
@@ -76,7 +76,7 @@ def default_metric(rows: Rows, unseen: Table | None = None) -> tuple[str, str]:
 
 def make_pruner(
     method: str | Pruner | type[Pruner] | None,
-    mode: Mode,
+    mode: Mode | Literal["votes"],
     metric: Any,
     seed: int | None,
     limits: Mapping[str, float] = {},

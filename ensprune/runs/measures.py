@@ -26,6 +26,7 @@ from ensprune.runs.report import TextTable
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS, Metric
 from ensprune.scoring.objective import Objective, Table
+from ensprune.scoring.panels import OpenAnswers
 from ensprune.scoring.target import Target, decisions
 
 MOST_CLASSES_SHOWN = 12
@@ -159,8 +160,10 @@ def measure_steps(
 
     target, changed, class_rows = test.target, None, {}
     usual = () if getattr(test, "are_ranks", False) else _USUAL[target.classes is not None]
+    usual = ("accuracy",) if isinstance(test, OpenAnswers) else usual
     if "accuracy" in usual:
         changed = float(target.mean(before.codes != after.codes))
+    if "balanced_accuracy" in usual:
         counts = np.bincount(target.y)
         class_rows = {str(target.classes[k]): int(counts[k]) for k in _present(target)}
     metrics = {name: METRICS[name] for name in usual} | {objective.metric.name: objective.metric}
@@ -225,7 +228,7 @@ def _measure(
 ) -> ModelFigures:
     scores = {name: each.score(target, answers.read_by(each)) for name, each in metrics.items()}
     recall = {}
-    if "accuracy" in metrics:
+    if "balanced_accuracy" in metrics:
         present, weights = _present(target), target.sample_weight
         found = recall_score(
             target.y, answers.codes, labels=present, average=None, sample_weight=weights

@@ -29,7 +29,10 @@ from ensprune.runs.defaults import (
     make_pruner,
     mode_of,
 )
-from ensprune.runs.folds import N_FOLDS, cross_validate
+from ensprune.runs.early_exit import JudgedExit
+from ensprune.runs.exit_policy import ExitPolicy
+from ensprune.runs.folds import N_FOLDS, Part, cross_validate
+from ensprune.runs.prices import price_steps
 from ensprune.runs.pruning_report import PruningReport, report_steps
 from ensprune.runs.rows import HELD_BACK, NO_ROWS, Rows, Source, SplitKind
 from ensprune.runs.training import calibrates
@@ -46,6 +49,7 @@ from ensprune.runs.unseen import check_unseen, new_rows
 from ensprune.scoring.metrics import as_metric
 from ensprune.scoring.objective import Table
 from ensprune.scoring.predictions import Predictions
+from ensprune.scoring.votes import Votes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +74,11 @@ class PruningRun:
         """The model that was judged, in scikit-learn's own classes; None for bare predictions."""
         trial, result = self.report.trial, self.result
         return trial.pool and trial.committee(result.members, result.weights).to_sklearn()
+
+    @property
+    def policy(self) -> ExitPolicy | None:
+        """When to stop asking the kept members, if `early_exit` was given."""
+        return self.report.early_exit and self.report.early_exit.policy
 
     def unseen(self) -> list[tuple[Rows, Table]]:
         """All the rows that did not train the pool, with its members' outputs on them."""
@@ -104,6 +113,7 @@ def prune(
     shuffle: bool = True,
     folds: int | None = None,
     costs: ArrayLike | Mapping[str, float] | None = None,
+    early_exit: float | None = None,
     average: Literal["mean", "ranks"] = "mean",
     kinds: Mapping[str, str] | None = None,
     regression: bool | None = None,
@@ -139,7 +149,10 @@ def prune(
         shuffle: False splits in the given order: the first rows train, and the last test.
         folds: Predictions with no `test` are blended on all their rows, and judged by so many
             held-out folds; five by default.
-        costs: What each member costs, in order or by name.
+        costs: What each member costs, in order or by name. The report then shows what each price
+            buys.
+        early_exit: Also find a `policy` that asks the kept members one at a time and stops early,
+            changing at most this share of their answers.
         average: "ranks" blends the ranks of two classes' probabilities, which suits ROC AUC.
         kinds: For a column of X that seems to give the answer away: "ignore" to leave it out, or
             "number" or "category" to confirm it.
@@ -198,6 +211,7 @@ def prune(
         test=test,
         n_folds=N_FOLDS if folds is None else folds,
         costs=costs,
+        early_exit=early_exit,
         assume_unseen=assume_unseen,
         file_format=file_format,
         progress=progress,
@@ -219,6 +233,7 @@ class PruningTask:
     test: Rows | None = None
     n_folds: int = N_FOLDS
     costs: Any = None
+    early_exit: float | None = None
     assume_unseen: bool = False
     file_format: str = ".joblib"
     progress: Callable[[str], Any] = lambda message: None
@@ -254,12 +269,15 @@ class PruningTask:
             )
         else:
             holdout = self.mode != "unfitted" or pruner.needs_holdout or calibrates(self.pool)
+            holdout |= self.early_exit is not None
             if trial is None or not holdout or averages(metric):
                 trial = yield from self._trial(split, metric, holdout, trial)
             trial = replace(trial, metric=metric)
             trial = trial.tested_on(self.test) if self.test else trial
             choice = yield from chooser.choose(trial, sizing_rows)
         notes = [*reading_notes(rows, self.test), rows.note, self.test and self.test.note, why]
+        parts = folds.parts if folds else [Part.of(trial, choice.result)]
+        savings = yield from self._savings(trial, pruner, choice.result, parts)
         report = yield from report_steps(
             trial,
             pruner,
@@ -268,13 +286,32 @@ class PruningTask:
             folds=folds,
             file_format=self.file_format,
             notes=[note for note in notes if note],
+            **savings,
         )
         unseen = [NO_ROWS if trial.selects_on_training_rows else trial.split.selection]
         unseen += [sizing_rows, NO_ROWS if folds else trial.split.test]
         return PruningRun(report, np.concatenate(unseen), self.test)
 
+    def _savings(
+        self, trial: Trial, pruner: Pruner, result: PruneResult, parts: list[Part]
+    ) -> Generator[None, None, dict[str, Any]]:
+        """What early exit saves, and what each price buys."""
+        savings: dict[str, Any] = {}
+        if self.early_exit is not None:
+            savings["early_exit"] = JudgedExit.of(trial, result, parts, self.early_exit)
+        if trial.selection._costs is not None:
+            self.progress("Pruning again at other prices")
+            if "max_cost" not in (given := pruner.get_params()) or given.get("size"):
+                limits = {"max_cost": self.limits.get("max_cost")}
+                pruner = replace(self, method=None, limits=limits, parameters={})._pruner(
+                    trial.metric
+                )
+            savings["prices"] = yield from price_steps(trial, parts, pruner)
+        return savings
+
     def _pruner(self, metric: Any) -> Pruner:
-        given = self.method, self.mode, metric, self.seed, self.limits, self.parameters
+        mode = "votes" if isinstance(self.rows.X, Votes) else self.mode
+        given = self.method, mode, metric, self.seed, self.limits, self.parameters
         return make_pruner(*given, regression=self.rows.regression)
 
     def _check(self, metric: Any) -> None:
@@ -283,6 +320,10 @@ class PruningTask:
         if self.mode == "unfitted":
             check_metric(metric, rows)
         pruner = self._pruner(metric)
+        if self.early_exit is not None:
+            check_number("`early_exit`", self.early_exit, 0, 1, whole=False)
+            if rows.regression:
+                raise ValueError("`early_exit` settles a vote among classes, and y holds numbers.")
         if "max_loss" in self.limits:
             most = 100 if as_metric(metric).bounded and not rows.regression else np.inf
             check_number("`max_loss`", self.limits["max_loss"], 0, most, whole=False)

@@ -14,9 +14,11 @@ from ensprune.pruners.base import Pruner
 from ensprune.runs.choosing import Choice
 from ensprune.runs.comparison import Blends, Comparison, compare_to_baselines
 from ensprune.runs.defaults import method_name, mode_of
+from ensprune.runs.early_exit import JudgedExit
 from ensprune.runs.folds import Folds
 from ensprune.runs.kept import kept_weights, shortlist_size, stop_remark
 from ensprune.runs.measures import Measures, ModelFigures, measure_steps
+from ensprune.runs.prices import Prices
 from ensprune.runs.report import Report, Section, TextTable
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS, Metric
@@ -34,11 +36,15 @@ def report_steps(
     folds: Folds | None = None,
     file_format: str = ".joblib",
     notes: Sequence[str] = (),
+    early_exit: JudgedExit | None = None,
+    prices: Prices | None = None,
 ) -> Generator[None, None, PruningReport]:
     """Judge a choice on the trial's test rows, pausing often enough to be cancelled."""
     blend = folds and folds.blends.kept
     measures = yield from measure_steps(trial, choice.result, file_format, blend)
-    report = PruningReport(trial, pruner, choice, seed, folds, measures, tuple(notes))
+    report = PruningReport(
+        trial, pruner, choice, seed, folds, measures, tuple(notes), early_exit, prices
+    )
     report.comparison  # noqa: B018  worked out now, as part of the work
     return report
 
@@ -58,6 +64,8 @@ class PruningReport(Report):
     folds: Folds | None
     measures: Measures
     notes: tuple[str, ...]
+    early_exit: JudgedExit | None = None
+    prices: Prices | None = None
 
     @property
     def title(self) -> str:
@@ -66,9 +74,11 @@ class PruningReport(Report):
     @property
     def verdict(self) -> str:
         sizing = self.choice.sizing
-        if sizing and sizing.size == self.comparison.pool_size:
-            return sizing.sentence
-        return self.comparison.verdict
+        keeps_all = sizing and sizing.size == self.comparison.pool_size
+        verdict = sizing.sentence if sizing and keeps_all else self.comparison.verdict
+        if self.early_exit and self.choice.result.size > 1:
+            return f"{verdict} {self.early_exit.sentence}"
+        return verdict
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -87,6 +97,7 @@ class PruningReport(Report):
             Section("Scores", [self.comparison.table(), self._best_member()]),
             Section("What was kept", [self._what_was_kept(), *self._steadiness()]),
             Section("The size", size),
+            *(saving.section() for saving in (self.early_exit, self.prices) if saving),
             Section("Before and after", [self.measures.table(), *self.warnings]),
             Section("The rows", [self._rows(), *self.notes]),
         ]
@@ -139,6 +150,8 @@ class PruningReport(Report):
             "after": _figures(self.measures.after),
             "predictions_changed": self.measures.changed,
             "sizes": sizes,
+            "early_exit": self.early_exit and self.early_exit.facts(),
+            "prices": [offer._asdict() for offer in self.prices.offers] if self.prices else [],
             "warnings": self.warnings,
             "notes": self.notes,
         }

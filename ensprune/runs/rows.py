@@ -24,6 +24,7 @@ from ensprune.datasets.relations import find_relation
 from ensprune.datasets.splits import Split, is_continuous, split_fold, split_rows
 from ensprune.runs.intervals import MIN_BLOCKS, N_BLOCKS
 from ensprune.scoring.objective import Table
+from ensprune.scoring.panels import OpenAnswers
 
 SplitKind = Literal["auto", "random", "groups", "time"]
 
@@ -213,12 +214,12 @@ def _unpack(data: Source, regression: bool | None) -> Rows:
         X = data.X if data.holds == "attributes" else member_outputs(data)
         weights = as_sample_weight(data.sample_weight, len(data.y))
         how = {"regression": bool(data.regression or regression), "pos_label": data.pos_label}
-        return Rows(X, data.y, weights, **how, dataset=data)
+        return Rows(X, _strata(X, data.y), weights, **how, dataset=data)
     if isinstance(data, Table):
         truth, classes = data.target.y, data.classes
         y = truth if classes is None else classes[truth]
         how = {"regression": classes is None, "pos_label": data.pos_label}
-        return Rows(data, y, data.sample_weight, **how)
+        return Rows(data, _strata(data, y), data.sample_weight, **how)
     if not (isinstance(data, tuple | list) and len(data) == 2):
         raise ValueError(
             f"The rows must be a Dataset, a pair (X, y), Votes or Predictions, not "
@@ -229,6 +230,11 @@ def _unpack(data: Source, regression: bool | None) -> Rows:
     y = y if isinstance(y, pd.Series) else as_array(y)
     check_consistent_length(X, y)
     return Rows(X, y, regression=is_continuous(y) if regression is None else regression)
+
+
+def _strata(X: Any, y: Any) -> Any:
+    """Open answers have no classes to share out among the parts, and none that is rare."""
+    return np.zeros(len(y), dtype=np.intp) if isinstance(X, OpenAnswers) else y
 
 
 def _take_columns(

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ensprune._labels import as_array, check_length
+from ensprune.scoring.metrics import Metric, MetricLike
 from ensprune.scoring.outputs import Costs, as_indices, as_pandas
 from ensprune.scoring.votes import Votes
 
@@ -68,6 +69,13 @@ class OpenAnswers(Votes):
         if rows is not None:
             part._spellings = self._spellings[as_indices(rows, self.n_rows, "row")]
         return part
+
+    def _metric(self, metric: MetricLike | None) -> Metric:
+        if (judge := super()._metric(metric)).name != "accuracy":
+            raise ValueError(
+                f"Open answers have no classes, which {judge.name} needs. Use accuracy."
+            )
+        return judge
 
     def _with(self, **changes: Any) -> Self:
         copy = super()._with(**changes)

@@ -1,0 +1,149 @@
+"""How many members does this pool need? One call that measures what the answer rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ensprune._checks import as_seed
+from ensprune._generators import completed
+from ensprune._types import Floats, Seed
+from ensprune.datasets.dataset import Dataset
+from ensprune.diversity import good_bad, voices
+from ensprune.pruners.registry import get_pruner
+from ensprune.runs.choosing import Chooser
+from ensprune.runs.defaults import default_metric, make_pruner, method_name
+from ensprune.runs.diagnosis_report import MAX_CHANGED, Diagnosis, Payoff
+from ensprune.runs.early_exit import early_exit
+from ensprune.runs.folds import N_FOLDS, cross_validate
+from ensprune.runs.intervals import paired_difference
+from ensprune.runs.pruning import reading_notes
+from ensprune.runs.rows import Rows
+from ensprune.scoring.metrics import MetricLike
+from ensprune.scoring.objective import Objective, Table
+from ensprune.scoring.panels import Marks
+from ensprune.scoring.votes import Votes
+
+MAX_MEMBERS, FEWEST_ROWS = 2000, 10
+
+
+def diagnose(
+    table: Table | Dataset | Rows, metric: MetricLike | None = None, random_state: Seed = 0
+) -> Diagnosis:
+    """Say whether the vote pays, how many voices it has, who is redundant and what to do next.
+
+    Args:
+        table: The members' `Votes` or `Predictions` on rows that they did not train on, or what
+            `read_predictions` read.
+        metric: By default accuracy; balanced accuracy if one class dominates; RMSE for numbers.
+        random_state: Seeds the folds and the random subsets.
+
+    Returns:
+        A report, which prints, shows in a notebook and saves as one HTML page.
+
+    >>> twins = Votes([[label] * 3 for label in "abbaabbaab"], list("abbaabbaba"))
+    >>> found = diagnose(twins)
+    >>> found.effective_votes, found.one_is_enough
+    (1.0, True)
+    """
+    return completed(diagnosis_steps(table, metric, random_state))
+
+
+def diagnosis_steps(
+    table: Table | Dataset | Rows, metric: MetricLike | None = None, random_state: Seed = 0
+) -> Generator[None, None, Diagnosis]:
+    """`diagnose`, pausing often enough to be cancelled."""
+    rows, seed, why = _checked_rows(table), as_seed(random_state), ""
+    outputs, is_numbers = rows.X, rows.regression
+    if metric is None:
+        metric, why = default_metric(rows if is_numbers else rows._with(X=outputs.votes))
+    objective, names = Objective.of(outputs, metric), np.array(outputs.member_names, dtype=object)
+    correlations = voices.error_correlations(outputs)
+    others = np.where(np.eye(len(names), dtype=bool), -np.inf, correlations)
+    members = pd.DataFrame({"name": names, "closest": names[others.argmax(axis=1)]})
+    members["correlation"] = others.max(axis=1)
+    if isinstance(outputs, Votes) and outputs.abstains:
+        members["abstains"] = outputs.target.mean(np.equal(outputs.codes.T, outputs.n_classes))
+    yield
+
+    payoff, forecast = None, None
+    if isinstance(outputs, Marks):
+        scores, alone = outputs.member_accuracies, _best_mark(rows, seed)
+        ranking = np.argsort(-scores, kind="stable")
+    else:
+        scores, ranking = objective.member_scores(), objective.ranking
+        members["score_without"] = voices.scores_without_each(objective)
+        forecast = voices.forecast(objective, seed)
+        payoff = yield from _payoff(rows, objective, seed)
+        alone = payoff.alone.score
+    members.insert(1, "score", scores)
+    least = voices.COPIES_OF_NUMBERS if is_numbers else voices.COPIES_OF_LABELS
+    groups = voices.near_copies(correlations[np.ix_(ranking, ranking)], least)
+    is_voted = not is_numbers and payoff is not None
+    return Diagnosis(
+        table=outputs,
+        name=rows.name,
+        metric=objective.metric,
+        members=members.iloc[ranking],
+        correlations=correlations,
+        copies=[names[ranking[group]].tolist() for group in groups],
+        best_held_out=alone,
+        some_right=None if is_numbers else float(outputs.target.mean(outputs.votes.correct.any(1))),
+        diversity=good_bad(outputs.votes) if is_voted else None,
+        payoff=payoff,
+        forecast=forecast,
+        notes=tuple(filter(None, [*reading_notes(rows), rows.note, why])),
+    )
+
+
+def _checked_rows(table: Any) -> Rows:
+    rows = Rows.of(table) if isinstance(table, Table | Dataset | Rows) else None
+    if rows is None or not rows.holds_outputs:
+        raise ValueError(
+            "`diagnose` reads what the members predicted. Pass Votes(predictions, y), "
+            "Votes.from_pool(fitted, X, y) or Predictions."
+        )
+    if not 2 <= rows.X.n_members <= MAX_MEMBERS or len(rows.counting) < FEWEST_ROWS:
+        raise ValueError(
+            f"A diagnosis needs from 2 to {MAX_MEMBERS:,} members and at least {FEWEST_ROWS} rows. "
+            f"There are {rows.X.n_members:,} and {len(rows.counting):,}."
+        )
+    if rows.X.source and rows.X.source.training_rows:
+        raise ValueError("Members look perfect on the rows that trained them. Give other rows.")
+    return rows if len(rows.counting) == len(rows) else rows.take(np.sort(rows.counting))
+
+
+def _payoff(rows: Rows, objective: Objective, seed: int | None) -> Generator[None, None, Payoff]:
+    """The best member and a pruned pool, each judged on folds that did not choose it."""
+    metric, outputs = objective.metric, objective.outputs
+    mode = "predictions" if metric.needs != "labels" else "votes"
+    pruner = make_pruner(None, mode, metric, seed, regression=rows.regression)
+    trial, (result, _), folds = yield from cross_validate(
+        rows, Chooser(pruner), metric, N_FOLDS, seed
+    )
+    (kept, _, best), whole = folds.blends, trial.test.blend()
+    assert kept is not None and best is not None
+    pruned = paired_difference(metric, trial.test.target, kept, whole, trial.blocks)
+    rival = kept if pruned.loss < 0 else whole
+    alone = paired_difference(metric, trial.test.target, best, rival, trial.blocks)
+    payoff = Payoff(method_name(type(pruner)), result, pruned, alone)
+    with suppress(ValueError):  # where early exit does not apply
+        asked = result if payoff.prunes else get_pruner("bagging").prune(outputs)
+        n_asked: Floats = early_exit(outputs, asked, MAX_CHANGED).apply(outputs)[1]
+        payoff = payoff._replace(mean_asked=float(outputs.target.mean(n_asked)))
+    return payoff
+
+
+def _best_mark(rows: Rows, seed: int | None) -> float:
+    """The accuracy on each fold of the member that is best on the others."""
+    splits = [rows.fold(fold, N_FOLDS, 1, seed) for fold in range(N_FOLDS)]
+    right = [
+        rows.X.correct[split.test, rows.X.take(split.selection).member_accuracies.argmax()]
+        for split in splits
+    ]
+    tested = rows.X.target.take(np.concatenate([split.test for split in splits]))
+    return float(tested.mean(np.concatenate(right)))
