@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from ensprune.pruners.result import PruneResult
 from ensprune.runs.intervals import Difference, loss_words, paired_difference
 from ensprune.runs.report import TextTable
 from ensprune.scoring.objective import Objective
+
+_SECOND_OPINION = 0.8  # of a size
 
 Search = Generator[None, None, PruneResult]  # it pauses, so that it can be cancelled
 
@@ -48,8 +51,9 @@ class Sizing:
         limit = loss_words(whole.difference.metric, self.max_loss)
         if self.size < whole.size:
             return (
-                f"That is the smallest size tried that loses at most {limit}, with 90% confidence, "
-                f"on {self.n_rows:,} sizing rows, which neither choose members nor test."
+                f"The size is the smallest found to lose at most {limit}, with 90% confidence, on "
+                f"{self.n_rows:,} rows that were set aside. To rule out luck, a size passes only "
+                "if one a fifth smaller does too."
             )
         smaller = [tried.difference for tried in self.tries if 2 * tried.size <= whole.size + 1]
         why = more_rows_sentence(smaller, self.max_loss, self.n_given)
@@ -93,18 +97,28 @@ def smallest_within(
     score, accuracy = sizing.score_and_accuracy(None, None)
     no_loss = Difference(sizing.metric, score, score, (0.0, 0.0))
     tries = {everyone.size: SizeTry(everyone.size, accuracy, no_loss)}
-    too_few, best, ladder = 0, everyone, _ladder()
-    while best.size - too_few > 1:
-        size = next(ladder) if best is everyone else best.size
-        size = size if size < best.size else (too_few + best.size) // 2
-        result = yield from prune_to(size)
-        blend = sizing.blend(result.members, result.weights)
-        difference = paired_difference(sizing.metric, sizing.target, blend, whole, blocks)
-        _, accuracy = sizing.score_and_accuracy(result.members, result.weights)
-        passes = difference.loss_bound <= max_loss
-        if passes or result.size != best.size:
-            tries[result.size] = SizeTry(result.size, accuracy, difference)
-        too_few, best = (too_few, result) if passes else (size, best)
+    results: dict[int, PruneResult | None] = {}
+
+    def attempt(size: int) -> Generator[None, None, PruneResult | None]:
+        if size not in results:
+            result = yield from prune_to(size)
+            blend = sizing.blend(result.members, result.weights)
+            difference = paired_difference(sizing.metric, sizing.target, blend, whole, blocks)
+            _, accuracy = sizing.score_and_accuracy(result.members, result.weights)
+            results[size] = result if difference.loss_bound <= max_loss else None
+            tries.setdefault(result.size, SizeTry(result.size, accuracy, difference))
+        return results[size]
+
+    too_few, enough, best, ladder = 0, everyone.size, everyone, _ladder()
+    while enough - too_few > 1:
+        size = next(ladder) if best is everyone else enough
+        size = size if size < enough else (too_few + enough) // 2
+        # Of many sizes, one may pass by luck. Seldom does a smaller one pass with it.
+        result = yield from attempt(size)
+        if result and (yield from attempt(math.ceil(_SECOND_OPINION * size))):
+            enough, best = result.size, result
+        else:
+            too_few = size
     in_order = [tries[size] for size in sorted(tries)]
     return best, Sizing(max_loss, in_order, best.size, sizing.outputs.n_rows, n_given)
 

@@ -1,6 +1,7 @@
 """`prune` with no options, checked against rows that it never saw."""
 
 import json
+import math
 import pickle
 
 import numpy as np
@@ -72,12 +73,16 @@ def test_a_member_that_beats_both_votes_is_called_enough():
     assert "gain" not in found["verdict"]
 
 
-def test_max_loss_keeps_the_smallest_size_tried_whose_bound_is_within_it():
+def test_max_loss_keeps_the_smallest_size_that_passes_with_a_smaller_one():
     votes, test = random_votes(0, 2000, 25, 3), random_votes(0, 2000, 25, 3)
     found = prune(votes, method="most_accurate", max_loss=1.5, test=test).report.to_dict()
-    within = [tried["size"] for tried in found["sizes"] if tried["loss_bound"] <= 1.5]
-    assert 1 < found["size"] == min(within) < 25
-    assert found["size"] - 1 in [tried["size"] for tried in found["sizes"]]
+    bounds = {tried["size"]: tried["loss_bound"] for tried in found["sizes"]}
+
+    def passes(size):
+        return bounds[size] <= 1.5 and bounds[math.ceil(0.8 * size)] <= 1.5
+
+    assert 1 < found["size"] < 25
+    assert passes(found["size"]) and not passes(found["size"] - 1)
     assert all(tried["loss"] < tried["loss_bound"] for tried in found["sizes"][:-1])
     assert (found["selection_rows"], found["sizing_rows"]) == (500, 1500)
 
