@@ -158,6 +158,8 @@ class Cells:
 
     @cached_property
     def is_date(self) -> bool:
+        if pa.types.is_floating(self.column.type):
+            return False
         texts = self.sheet.texts(self.name, _SAMPLE)
         return bool(values.is_date(texts).sum() > 0.9 * (~is_among(texts, NUMBER_GAPS)).sum())
 

@@ -102,9 +102,7 @@ def _read(name: str, stream: Any, options: Options, max_cells: int, stack: ExitS
     if start.startswith(b"PK\x03\x04"):
         archive = stack.enter_context(zipfile.ZipFile(stream))
         if _OFFICE_PARTS & set(archive.namelist()):
-            size = sum(entry.file_size for entry in archive.infolist()) / limits.MB
-            unit = "MB for an unpacked workbook"
-            limits.check_limit(name, size, limits.MAX_WORKBOOK_MB, unit, "Save the sheet as CSV.")
+            formats.check_workbook(name, archive)
             return formats.read_workbook(name, stream, options, max_cells)
         files = [path for path in archive.namelist() if re.search(r"(^|/)[^./][^/]*$", path)]
         if len(files) != 1:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import IO, Any
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,14 @@ from numpy.lib import format as npy
 
 from ensprune.datasets import leaks
 from ensprune.datasets.readers import limits
-from ensprune.datasets.readers.layout import Row, read_body, tabulate
+from ensprune.datasets.readers.layout import Row, grid_of, read_body, tabulate
 from ensprune.datasets.readers.sheet import Options, Sheet, column_names
 from ensprune.datasets.readers.values import quote, tidy
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|numeric|real|integer)?")
 _CELL = re.compile(rf"\s*+({_QUOTED}|[^,%]*+)\s*+(,|%.*|$)")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _WORD = re.compile(rf"%.*|({_QUOTED}|[^\s,%]+)")
 
 
@@ -38,7 +40,7 @@ def read_workbook(name: str, stream: IO[bytes], options: Options, max_cells: int
             and (options.sheet or about.visible == calamine.SheetVisibleEnum.Visible)
         ]
         wanted = [title for title in titles if options.sheet in (None, title)]
-        pages = [book.get_sheet_by_name(title) for title in wanted]
+        pages = [book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted]
     except calamine.CalamineError as error:
         raise ValueError(
             f"{name} is a damaged workbook, an old or a protected Excel file, or in an office "
@@ -55,6 +57,23 @@ def read_workbook(name: str, stream: IO[bytes], options: Options, max_cells: int
     others = quote(title for title in wanted if title != page.name)
     notes = [f"The sheet {page.name!r} was read. Name another to read it: {others}."]
     return replace(sheet, notes=[*notes * bool(others), *sheet.notes])
+
+
+def check_workbook(name: str, archive: ZipFile) -> None:
+    """Refuse what would fill the memory. A sheet is held as a rectangle, however empty it is."""
+    size = sum(entry.file_size for entry in archive.infolist()) / limits.MB
+    unit = "MB for an unpacked workbook"
+    limits.check_limit(name, size, limits.MAX_WORKBOOK_MB, unit, "Save the sheet as CSV.")
+    for path in filter(re.compile(r"xl/worksheets/[^/]+xml").fullmatch, archive.namelist()):
+        xml, column, row = archive.read(path), b"", 0
+        for cell in _FILLED_CELL.finditer(xml):
+            column, row = max(column, cell[1].rjust(3)), max(row, int(cell[2]))
+        width = sum(26**place * (letter - 64) for place, letter in enumerate(column.strip()[::-1]))
+        if width * row > max(len(xml), 1_000_000):  # a filled cell takes some 30 bytes
+            raise ValueError(
+                f"A sheet of {name} is nearly empty, but reaches to cell {column.decode().strip()}"
+                f"{row}. Delete the stray cells far from the table, or save it as CSV."
+            )
 
 
 def _as_texts(cells: list[Any]) -> list[str]:
@@ -177,10 +196,11 @@ def read_arff(name: str, lines: Iterator[tuple[int, str]], max_cells: int) -> Sh
     if not titles:
         raise ValueError(f"{name} starts as ARFF but has no @attribute or no @data. Copy it again.")
     names = column_names(name, titles)
-    body = read_body(name, _arff_rows(name, lines, len(names)), names, max_cells)
-    columns = dict(zip(names, body.columns, strict=True))
+    grid = grid_of(name, _arff_rows(name, lines, len(names)), max_cells)
+    body, numbers, notes = read_body(name, grid, names)
+    columns = dict(zip(names, body, strict=True))
     declared = dict(zip(names, kinds, strict=True))
-    return Sheet(name, columns, body.lines, declared=declared, target=target, notes=body.notes)
+    return Sheet(name, columns, numbers, declared=declared, target=target, notes=notes)
 
 
 def _arff_rows(name: str, lines: Iterable[tuple[int, str]], width: int) -> Iterator[Row]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, repeat, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from ensprune.datasets.readers.values import NUMBER_GAPS, is_among, label_key, q
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
+HEAD = 200  # rows, in which the header is looked for
+
 _BATCH_CELLS = 1_000_000  # that are Python strings at once
 _DEEPEST_HEADER = 40
 _COLUMNS_SEEN = 40  # at each end of a wide table
@@ -25,10 +27,12 @@ _SURE_NAMES = ("truth", "y_true", "label", "class")
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|mean|average):?\s*", re.IGNORECASE)
 
 
-class Body(NamedTuple):
-    columns: list[pa.ChunkedArray]
+class Grid(NamedTuple):
+    """Rows of any length, padded with empty cells."""
+
+    table: pa.Table
+    widths: np.ndarray
     lines: np.ndarray
-    notes: list[str]
 
 
 def tabulate(
@@ -37,19 +41,19 @@ def tabulate(
     options: Options,
     max_cells: int,
     separator: str = "",
-    read_clean: Callable[[list[Row], list[str]], Body | None] = lambda head, titles: None,
+    read_rest: Callable[[list[Row], int], Grid] | None = None,
 ) -> Sheet:
-    """The rows as a sheet. `read_clean` may read the data faster, given its first rows."""
+    """The rows as a sheet. `read_rest` gives all the data, from its first rows and its width."""
     first = options.header_row or 1
     rows = (row for row in rows if row[0] >= first and any(map(str.strip, row[1])))
-    head = list(islice(rows, 200))
+    head = list(islice(rows, HEAD))
     if options.header_row and first not in dict(head):
         raise ValueError(f"Line {first} of {name} is empty, so it cannot be the header.")
-    if len(head) < 2:
+    limits.check_shape(name, 0, max((len(cells) for _, cells in head), default=0))
+    header, start = _find_header([cells for _, cells in head], options) if head[1:] else (0, 1)
+    if start >= len(head):
         return Sheet(name, {}, np.arange(0))
-    limits.check_shape(name, 0, max(len(cells) for _, cells in head))
-    header, start = _find_header([cells for _, cells in head], options)
-    widths = Counter(len(cells) for _, cells in head[start:] or head)
+    widths = Counter(len(cells) for _, cells in head[start:])
     width = widths.most_common(1)[0][0]
     titles, notes = [""] * width if header is None else head[header][1], []
     if skipped := [line for index, (line, _) in enumerate(head[:start]) if index != header]:
@@ -63,11 +67,12 @@ def tabulate(
         titles = ["", *titles]
         notes.append("The header is one name short, so the first column has none.")
 
-    body = read_clean(head[start:], titles) if start < len(head) else None
-    body = body or read_body(name, chain(head[start:], rows), titles, max_cells)
+    rest = chain(head[start:], rows)
+    grid = read_rest(head[start:], width) if read_rest else grid_of(name, rest, max_cells)
+    body, lines, remarks = read_body(name, grid, titles)
     columns: dict[str, pa.ChunkedArray] = {}
     indexes, apart = list[str](), False
-    for title, final, column in zip(titles, column_names(name, titles), body.columns, strict=True):
+    for title, final, column in zip(titles, column_names(name, titles), body, strict=True):
         nameless = header is not None and not title.strip()
         if apart or not title.strip():
             n_filled = np.count_nonzero(~_equals(column, ""))
@@ -79,65 +84,71 @@ def tabulate(
         if leaks.INDEX.fullmatch(final) or (nameless and len(columns) == len(indexes)):
             indexes.append(final)
         columns[final] = column
-    notes += body.notes
-    return Sheet(name, columns, body.lines, separator, header is not None, indexes, notes=notes)
+    return Sheet(
+        name, columns, lines, separator, header is not None, indexes, notes=notes + remarks
+    )
 
 
-def read_body(name: str, rows: Iterable[Row], titles: list[str], max_cells: int) -> Body:
-    """Make the rows as wide as the header, and take out those that are not data."""
-    width, lines, skipped, short = len(titles), [], [], []
-    # Joined files repeat their header, but a row of data may equal a header of numbers.
-    headers = [titles, titles[not titles[0] :]] * (not all(map(values.is_numeric_key, titles)))
-
-    def data() -> Iterator[Row]:
-        totals: list[Row] = []  # they are totals only if no data follows
-        words = set()  # and only if "average", say, is not a value of the column
-        for line, cells in rows:
-            is_lone = not any(islice(cells, 1, None)) and (width > 2 or len(cells) < width)
-            is_comment = len(cells) < width and cells[0].startswith("#")
-            if is_lone or is_comment or cells in headers:
-                skipped.append(line)
-                continue
-            if any(map(str.strip, cells[width:])):
-                raise ValueError(
-                    f"Line {line} of {name} has {len(cells)} values, but the table has {width} "
-                    "columns. Put quotes round any value that holds the separator, and only one "
-                    "separator between two values."
-                )
-            if len(cells) < width and (any(titles[len(cells) :]) or not any(titles)):
-                short.append(line)
-            totals.append((line, cells[:width] + [""] * (width - len(cells))))
-            if _TOTAL.fullmatch(cells[0]) and cells[0] not in words:
-                words.add(cells[0])
-            else:
-                yield from totals
-                totals.clear()
-        skipped.extend(line for line, _ in totals)
-
-    chunks, stream = [], data()
-    while batch := list(islice(stream, max(_BATCH_CELLS // width, 1))):
+def grid_of(name: str, rows: Iterator[Row], max_cells: int) -> Grid:
+    tables, widths, lines, widest = [], list[int](), list[int](), 1
+    while batch := list(islice(rows, max(_BATCH_CELLS // widest, 1) if tables else HEAD)):
         lines += [line for line, _ in batch]
-        limits.check_shape(name, len(lines), width, max_cells)
-        chunks.append(list(map(pa.array, zip(*(cells for _, cells in batch), strict=True))))
-    columns = [pa.chunked_array([chunk[j] for chunk in chunks], pa.string()) for j in range(width)]
+        widths += [len(cells) for _, cells in batch]
+        limits.check_shape(name, len(lines), widest := max(widths), max_cells)
+        columns = zip_longest(*(cells for _, cells in batch), fillvalue="")
+        tables.append(pa.table({str(j): column for j, column in enumerate(columns)}))
+    return Grid(stack(tables or [pa.table({})]), np.array(widths), np.array(lines))
+
+
+def stack(tables: list[pa.Table]) -> pa.Table:
+    """Tables of text, one below another, as wide as the widest."""
+    table = pa.concat_tables(tables, promote_options="default")
+    return pa.table([column.fill_null("") for column in table.columns], table.column_names)
+
+
+def read_body(name: str, grid: Grid, titles: list[str]) -> tuple[list, np.ndarray, list[str]]:
+    """The columns under the titles, and their lines, without the rows that are not data."""
+    (table, widths, lines), width = grid, len(titles)
+    columns = table.columns
+    columns += [pa.chunked_array([pa.repeat("", len(lines))]) for _ in range(len(columns), width)]
+
+    def like(cells: list[str], start: int = 0) -> np.ndarray:
+        """Which rows hold just these cells, from column `start` on."""
+        rows = np.arange(len(lines))
+        for column, cell in zip(columns[start:], chain(cells, repeat("")), strict=False):
+            if len(rows):
+                rows = rows[_equals(column.take(rows), cell)]
+        return np.bincount(rows, minlength=len(lines)) > 0
+
+    skipped = like([], 1) & ((width > 2) | (widths < width))
+    short = np.flatnonzero(widths < width)
+    skipped[short] |= np.array(pc.starts_with(values.as_texts(columns[0].take(short)), "#"), bool)
+    # Joined files repeat their header, but a row of data may equal a header of numbers.
+    if not all(map(values.is_numeric_key, titles)):
+        skipped |= like(titles) | like(titles[not titles[0] :])
+    is_blank = like([])
+    data = np.flatnonzero(~skipped & ~is_blank)
+    # Totals come last, and "average", say, is none if it is a value of the column.
+    while len(data) and _TOTAL.fullmatch(word := str(columns[0][int(data[-1])])):
+        if _equals(columns[0], word).sum() > 1:
+            break
+        skipped[data[-1]], data = True, data[:-1]
+    for row in data[~like([], width)[data]][:1]:
+        raise ValueError(
+            f"Line {lines[row]} of {name} has {widths[row]} values, but the table has {width} "
+            "columns. Put quotes round any value that holds the separator, and only one "
+            "separator between two values."
+        )
+    named = max((j + 1 for j, title in enumerate(titles) if title), default=width)
     remarks = {
-        "Skipped as remarks, totals or repeated headers": skipped,
-        "Too few values, so the last ones count as missing": short,
+        "Skipped as remarks, totals or repeated headers": lines[skipped & ~is_blank].tolist(),
+        "Too few values, so the last ones count as missing": lines[
+            data[widths[data] < named]
+        ].tolist(),
     }
     notes = [f"{remark}: {_name_lines(where)}." for remark, where in remarks.items() if where]
-    return Body(columns, np.array(lines), notes)
-
-
-def is_clean(columns: list[pa.ChunkedArray], titles: list[str]) -> bool:
-    """Whether `read_body` would keep every row: none is a total, a header or all but empty."""
-    for pattern in (titles, [None, *[""] * len(titles)]):
-        rows = np.arange(len(columns[0]))
-        for column, cell in zip(columns, pattern, strict=False):
-            if cell is not None and len(rows):
-                rows = rows[_equals(column.take(rows), cell)]
-        if len(rows):
-            return False
-    return not _TOTAL.fullmatch(str(columns[0][-1]))
+    kept = [column if len(data) == len(lines) else column.take(data) for column in columns[:width]]
+    return kept, lines[data], notes
 
 
 def _equals(column: pa.ChunkedArray, text: str) -> np.ndarray:
@@ -231,4 +242,7 @@ def _headings(rows: list[list[str]], start: int) -> tuple[bool, np.ndarray]:
     if counts_up or (len(steps) >= 4 and steps.min() > 0):
         is_long_run = counts_up and len(steps) >= 3 and not familiar[start]
         return odd > familiar[start] or is_long_run, continues
-    return odd > fitting or not fitting, continues
+    # A name may be a value of its own column, but a word that stands above numbers is a name.
+    is_unique = (places[start] == places[counts]).sum(axis=0) == 1
+    tops_numbers = numeric.any() and (present[start] & is_unique & ~is_number[start])[numeric].all()
+    return odd > fitting or not fitting or tops_numbers, continues

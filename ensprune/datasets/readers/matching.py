@@ -94,7 +94,7 @@ def read_for_model(
     Returns:
         All the columns that it knows, in its order and spelling. Its classes are never merged.
     """
-    from ensprune.datasets.readers.model_inputs import ModelInputs  # loads scikit-learn
+    from ensprune.ensembles.inputs import ModelInputs  # loads scikit-learn
 
     inputs = ModelInputs(model)
     given = Options(target, labelled=labelled, **options | {"regression": inputs.classes is None})

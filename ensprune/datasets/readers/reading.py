@@ -15,6 +15,7 @@ from ensprune.datasets.readers import limits, values
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.values import LABEL_GAPS, quote
+from ensprune.datasets.relations import repeats_as_an_id
 
 _ASIDE = {"sample_weight": "weights", "groups": "groups", "id_column": "ids"}
 _FIELDS = {"sample_weight": "sample_weight", "groups": "groups", "id_column": "ids"}
@@ -59,7 +60,7 @@ class Reading:
         if len(self.sheet.names) < 2:
             fix = "Separate the values by commas, semicolons or tabs."
             raise ValueError(f"{self.sheet.name} has only one column. {fix}")
-        cells = self[self.sheet.guess_target(self.unread) if name is None else name]
+        cells = self[self.sheet.guess_target(self.unread, self._is_id) if name is None else name]
         where = f"The target column {cells.name!r} of {self.sheet.name}"
         if self.options.target is None:
             self.notes.append(f"Column {cells.name!r} is taken as the target.")
@@ -77,6 +78,11 @@ class Reading:
         self.record(cells, "target", *notes)
         self.y = pd.Series(y, name=cells.name, dtype=float if self.options.regression else None)
         return [] if self.options.regression else y.categories.tolist()
+
+    def _is_id(self, name: str) -> bool:
+        cells = self[name]
+        is_shared = (ids := cells.as_id_or_time()) is not None and repeats_as_an_id(ids)
+        return cells.is_index() or cells.is_id() or cells.is_date or is_shared
 
     def keep_labelled(self, rows: Any = True) -> np.ndarray | None:
         """Keep those of the rows that have a label. Return which they are, unless they are all."""

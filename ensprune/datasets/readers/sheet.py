@@ -3,9 +3,10 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -106,10 +107,12 @@ class Sheet:
             hint = f"It has no header: give a column's number, from 1 to {len(self.names)}."
         raise ValueError(f"{self.name} has no column {name!r}. {hint}")
 
-    def guess_target(self, among: Sequence[str] | None = None) -> str:
-        """The column declared so, or named like "label"; failing that, the last but an index."""
+    def guess_target(
+        self, among: Sequence[str] | None = None, is_id: Callable[[str], bool] | None = None
+    ) -> str:
+        """The column declared so, or named like "label"; failing that, the last but an id."""
         names = among or self.names
-        last = next((name for name in reversed(names) if name not in self.indexes), names[-1])
+        last = next(filterfalse(is_id or self.indexes.__contains__, reversed(names)), names[-1])
         return (self.target in names and self.target) or usual_target(names) or last
 
 

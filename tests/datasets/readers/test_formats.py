@@ -190,6 +190,21 @@ def test_an_accent_far_into_a_large_file_decides_the_encoding():
     assert read_table(file(rows)).y.iloc[-1] == "café"
 
 
+@pytest.mark.parametrize(
+    "word", ["très", "año", "Genève", "Köln", "São Paulo", "naïve", "Ærø", "5 €"]
+)
+@pytest.mark.parametrize("n_rows", [8, 200])
+def test_a_windows_file_with_one_accented_word_is_read_right(word, n_rows):
+    table = people(n_rows).assign(city=[word, "Paris"] * (n_rows // 2))
+    assert_holds(read_table(file(text(table).encode("cp1252"))), table)
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Москва", "cp1251"), ("北京市 上海市", "gb18030")])
+def test_other_scripts_are_still_recognised(word, encoding):
+    table = people().assign(city=[word, "Paris"] * 20)
+    assert_holds(read_table(file(text(table).encode(encoding))), table)
+
+
 def test_encoding_and_sheet_can_be_named():
     table = people().assign(city=["東京", "大阪"] * 20)
     assert_holds(read_table(file(text(table).encode("euc_jp")), encoding="euc_jp"), table)
@@ -209,7 +224,7 @@ def test_a_last_row_is_no_total_if_its_word_is_a_value_of_the_column():
 
 def test_rows_stored_in_many_chunks_join_up(monkeypatch):
     monkeypatch.setattr("ensprune.datasets.readers.layout._BATCH_CELLS", 100)
-    assert_holds(read_table(file(with_line(people(), 3, ""))), people())
+    assert_holds(read_table(file(arff(people(300)))), people(300))
 
 
 def test_a_short_row_is_told():

@@ -8,7 +8,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from ensprune.datasets import read_for_model, read_like, read_table
-from ensprune.runs.trial import dataset_votes
+from ensprune.runs.rows import Rows
+from ensprune.runs.trial import ask
 from tests.datasets.saving import assert_holds, file, people, told, workbook
 
 
@@ -41,6 +42,31 @@ def test_a_doubtful_number_between_tabs_is_told(other, read):
 def test_the_numbers_that_pandas_gives_unnamed_columns_are_a_header(names, index):
     table = people().assign(label=[0, 1] * 20)[names].set_axis(list("012")[: len(names)], axis=1)
     assert_holds(read_table(file(table.to_csv(index=index))), table)
+
+
+def test_a_name_may_be_a_value_of_its_column():
+    table = pd.DataFrame({"age": range(30, 90, 2), "smoker": ["smoker", "no"] * 15})
+    table["sick"] = ["sick", "well", "well"] * 10
+    assert_holds(read_table(file(table)), table)
+    assert len(read_table(file(table.to_csv(index=False, header=False))).y) == 30
+
+
+def test_lines_are_counted_past_breaks_in_cells_and_odd_rows():
+    table = people(300).replace("New York", "New\nYork").astype({"age": object})
+    table.loc[280, "age"] = "old"
+    lines = table.to_csv(index=False).replace("\n4", "\n\n# remark\n4").splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if text.startswith("old"))
+    data = read_table(file("\n".join(lines)))
+    assert f"'old' on line {line}" in told(data) and data.y.tolist() == table["label"].tolist()
+
+
+@pytest.mark.parametrize(
+    "last", [{"id": np.arange(40) * 7}, {"n": range(40)}, {"patient_no": np.arange(40) // 4}]
+)
+def test_an_id_is_never_guessed_to_be_the_target(last):
+    table = people()[["age", "income"]].assign(**last)
+    assert read_table(file(table), regression=True).y.name == "income"
+    assert read_table(file(table.assign(class_id=[1, 2] * 20))).y.name == "class_id"
 
 
 def test_rows_that_equal_a_header_of_numbers_stay():
@@ -103,7 +129,7 @@ def test_other_ways_to_quote(options):
 
 
 @pytest.mark.parametrize("late", ["", "NA", "n/a", "oops", "Total"])
-def test_arrow_and_python_split_a_long_file_alike(late):
+def test_a_remark_below_a_long_file_changes_nothing(late):
     table = people(400).assign(score=np.random.default_rng(0).normal(size=400).astype(object))
     table.loc[390, "score"] = late
     text = table.to_csv(index=False)
@@ -120,7 +146,7 @@ def test_a_model_that_reads_text_gets_the_column_of_text():
     )
     model = make_pipeline(TfidfVectorizer(), RandomForestClassifier(3, random_state=0))
     model.fit(texts, table["label"])
-    votes = dataset_votes(read_for_model(file(table), model), model, np.arange(40))
+    votes = ask(model, Rows.of(read_for_model(file(table), model)))
     assert votes.predict().tolist() == model.predict(texts).tolist()
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -62,6 +63,10 @@ def oversized_files(folder):
     with zipfile.ZipFile(book, "a") as archive:
         archive.writestr("xl/worksheets/sheet2.xml", "")
         archive.getinfo("xl/worksheets/sheet2.xml").file_size = 10**9
+    paths["reaches to cell BH1048576"] = stray = folder / "stray.xlsx"
+    sparse_book = openpyxl.load_workbook(file(workbook(data=people())))
+    sparse_book["data"]["BH1048576"] = "x"
+    sparse_book.save(stray)
     paths["limit of 2,000,000 rows"] = parquet = folder / "long.parquet"
     pq.write_table(pa.table({"a": pa.nulls(3_000_000, pa.int8())}), parquet)
     return paths
