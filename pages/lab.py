@@ -19,22 +19,21 @@ with bar:
     setup = lab_view.pick_setup()
     about = "Picking a value by looking at the test rows spends them."
     shows_test = url.toggle("Test rows", key="test", help=about)
-pinned = lab_view.PINS.get(url.slug("pinned", lab_view.PINS))
+with body:
+    trial = lab_view.lab_trial()
+setup, pinned = setup.on(trial), lab_view.pinned_setup(trial)
 url.belong_to(setup.dial, "value")
-values = {str(value): value for value in setup.values}
 position = {
-    "value": url.slug("value", values),
+    "value": url.slug("value", [str(value) for value in setup.values]),
     "loss": url.slug("loss", LOSSES, "zero_one"),
     "measure": url.slug("measure", MEASURES, "disagreement"),
 }
-with body:
-    trial = lab_view.lab_trial()
 
 with bar, lab_view.sweeps(trial, setup, pinned) as (sweep, other):
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        lab_view.offer_table(sweep, test=shows_test)
+        lab_view.offer_table(sweep, other, test=shows_test)
         lab_view.offer_pin(sweep, pinned)
-        lab_view.offer_pruning(setup, sweep, values.get(position["value"]))
+        lab_view.offer_pruning(setup, sweep, position)
     with body:
         drawing = lab_json(trial, setup, sweep, other, test=shows_test)
         show_player("lab", setup, position, lab=drawing)

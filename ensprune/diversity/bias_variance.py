@@ -55,8 +55,10 @@ def decompose(predictions: ArrayLike, y: ArrayLike, loss: str = "zero_one") -> D
     return Decomposition(*terms.mean(axis=1).tolist())
 
 
-def terms_by_trial(predictions: ArrayLike, y: ArrayLike, loss: str) -> Floats:
-    """Like `decompose`, before the mean over trials: (4 terms, trials)."""
+def terms_by_trial(
+    predictions: ArrayLike, y: ArrayLike, loss: str, weights: Floats | None = None
+) -> Floats:
+    """Like `decompose`, before the mean over trials: (4 terms, trials). Rows may have weights."""
     check_choice("loss", loss, LOSSES)
     outputs, truth = np.asarray(predictions), np.asarray(y)
     if outputs.ndim not in (3, 4) or outputs.shape[1:2] != truth.shape or not outputs.size:
@@ -72,7 +74,8 @@ def terms_by_trial(predictions: ArrayLike, y: ArrayLike, loss: str) -> Floats:
         terms = _zero_one(*_codes(outputs, truth))
     else:
         raise ValueError("Cross-entropy needs probabilities: (trials, rows, members, classes).")
-    return np.array(np.broadcast_arrays(*(term.mean(axis=(1, 2)) for term in terms)))
+    means = (np.average(term.mean(axis=2), axis=1, weights=weights) for term in terms)
+    return np.array(np.broadcast_arrays(*means))
 
 
 def _of_probabilities(shares: Floats, truth: NDArray[np.intp], loss: str) -> list[Floats]:

@@ -1,22 +1,21 @@
 """Turning one dial of a pool, and watching its members and their ensemble over many trials."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone, is_regressor
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.base import BaseEstimator, clone, is_regressor
 
-from ensprune._checks import check_choice, check_number
-from ensprune._compat import take_rows
-from ensprune._types import Indices
-from ensprune.datasets.splits import split_rows
+from ensprune._checks import as_seed, check_choice, check_number
+from ensprune._types import Floats, Indices, Seed
 from ensprune.diversity import MEASURES, ensemble_diversity
 from ensprune.diversity.bias_variance import LOSSES, terms_by_trial
 from ensprune.ensembles.members import Members
 from ensprune.pools.dials import DIALS
+from ensprune.runs.rows import Rows, SplitKind
+from ensprune.runs.training import train
 from ensprune.scoring.votes import Votes
 
 TRAINING_SHARE = 0.9  # of the training rows, drawn afresh for each trial
@@ -27,21 +26,25 @@ TITLES = {name: dial.title for name, dial in DIALS.items()} | {"size": "Number o
 
 
 def sweep_dial(
-    pool: Any,
-    X: Any,
+    pool: BaseEstimator,
+    X: ArrayLike | pd.DataFrame,
     y: ArrayLike,
     dial: str,
     values: Sequence[Any] | None = None,
     trials: int = 10,
-    random_state: int | None = None,
+    random_state: Seed = None,
     *,
     loss: str | None = None,
     rows: str = "selection",
+    sample_weight: ArrayLike | str | None = None,
+    groups: ArrayLike | str | None = None,
+    split: SplitKind = "auto",
+    kinds: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Train a pool at each value of a dial, several times over, and decompose its loss.
 
-    The rows are split once, as by `split_rows`. Each trial takes a fresh seed and a fresh 90% of
-    the training rows, and keeps both along the whole dial.
+    The rows are split once, as by `prune`. Each trial takes a fresh seed and a fresh 90% of the
+    training rows, and keeps both along the whole dial.
 
     Args:
         pool: An unfitted pool from `make_pool`, or a scikit-learn forest or bagging ensemble.
@@ -53,11 +56,16 @@ def sweep_dial(
         random_state: Decides the split and the trials.
         loss: As for `decompose`. The default is "zero_one", or "squared" for regression.
         rows: "selection" or "test". Choosing a value by the test rows spends them.
+        sample_weight: How much each row counts, in training and in every term.
+        groups: Rows that share one stay in one part of the split.
+        split: As for `prune`.
+        kinds: As for `prune`.
 
     Returns:
         A row for each value. The first column is the dial. Then come `loss`, `member_loss`,
         `diversity`, `bias` and `variance`; the standard deviations over trials `loss_sd`,
         `member_loss_sd` and `diversity_sd`; and, for classes, `accuracy` and each of `MEASURES`.
+        Its `attrs["split"]` says how the rows were split.
     """
     regression = is_regressor(pool)
     loss = loss or ("squared" if regression else "zero_one")
@@ -65,37 +73,43 @@ def sweep_dial(
     check_choice("set of rows", rows, ("selection", "test"))
     check_choice("dial", dial, [name for name in pool.get_params() if name != "random_state"])
     check_number("trials", trials, 1)
-    check_consistent_length(X, y)
     values = list(USUAL_VALUES.get(dial, ()) if values is None else values)
     if not values:
         raise ValueError(f"Give the values of {dial} to try.")
 
-    split = split_rows(y, random_state=random_state, regression=regression)
-    seed = check_random_state(None).randint(2**31) if random_state is None else random_state
-    y, scored = np.asarray(y), getattr(split, rows)
-    classes, truth = (None, y) if regression else np.unique(y, return_inverse=True)
+    reading = {"sample_weight": sample_weight, "groups": groups, "split": split, "kinds": kinds}
+    data, seed = Rows.of((X, y), regression=regression, **reading), fixed_seed(random_state)
+    parts = data.divide(0.2, 0.2, seed)
+    scored = data.take(getattr(parts, rows))
+    classes = None if regression else np.unique(data.y)
+    truth = np.asarray(scored.y) if classes is None else np.searchsorted(classes, scored.y)
     table = []
     for value in values:
         outputs = []
         for number in range(trials):
-            variant, train = draw_trial(pool, {dial: value}, split.train, seed, number)
-            variant.fit(take_rows(X, train), y[train])
-            outputs.append(raw_outputs(variant, take_rows(X, scored), classes))
-        table.append(loss_terms(np.array(outputs), truth[scored], loss))
+            variant, some = draw_trial(pool, {dial: value}, parts.train, seed, number)
+            outputs.append(raw_outputs(train(variant, data.take(some)), scored.X, classes))
+        table.append(loss_terms(np.array(outputs), truth, loss, scored.weights))
         if not regression:
-            table[-1] |= vote_measures(np.array(outputs), truth[scored])
+            table[-1] |= vote_measures(np.array(outputs), truth, scored.weights)
     frame = pd.DataFrame(table)
     frame.insert(0, dial, pd.Series(values, dtype=object if None in values else None))
-    frame.attrs["loss"] = loss
+    frame.attrs |= {"loss": loss, "split": data.kind}
     return frame
 
 
+def fixed_seed(random_state: Seed) -> int:
+    """A number even for None, since a trial must keep its draws along the whole dial."""
+    seed = as_seed(random_state)
+    return int(np.random.default_rng().integers(2**31)) if seed is None else seed
+
+
 def draw_trial(
-    pool: Any, settings: dict[str, Any], train: Indices, seed: int, number: int
+    pool: Any, settings: dict[str, Any], training: Indices, seed: int, number: int
 ) -> tuple[Any, Indices]:
     """The unfitted pool of one trial, and the rows that it should learn from."""
     rng = np.random.default_rng([seed, number])
-    rows = rng.choice(train, round(TRAINING_SHARE * len(train)), replace=False)
+    rows = rng.choice(training, round(TRAINING_SHARE * len(training)), replace=False)
     return clone(pool).set_params(**settings, random_state=int(rng.integers(2**31))), rows
 
 
@@ -110,9 +124,11 @@ def raw_outputs(fitted: Any, X: Any, classes: NDArray[Any] | None) -> NDArray[np
     return shares
 
 
-def loss_terms(outputs: NDArray[Any], truth: NDArray[Any], loss: str) -> dict[str, float]:
+def loss_terms(
+    outputs: NDArray[Any], truth: NDArray[Any], loss: str, weights: Floats | None
+) -> dict[str, float]:
     """One value's means and spreads, from the outputs of all its trials."""
-    ensemble, bias, variance, diversity = terms_by_trial(outputs, truth, loss)
+    ensemble, bias, variance, diversity = terms_by_trial(outputs, truth, loss, weights)
     banded = {"loss": ensemble, "member_loss": bias + variance, "diversity": diversity}
     means = banded | {"bias": bias, "variance": variance}
     ddof = min(len(outputs) - 1, 1)
@@ -121,10 +137,13 @@ def loss_terms(outputs: NDArray[Any], truth: NDArray[Any], loss: str) -> dict[st
     }
 
 
-def vote_measures(outputs: NDArray[Any], truth: NDArray[Any]) -> dict[str, float]:
+def vote_measures(
+    outputs: NDArray[Any], truth: NDArray[Any], weights: Floats | None
+) -> dict[str, float]:
     """The vote's accuracy and each measure of diversity, as means over the trials."""
-    trials = [Votes(shares.argmax(axis=2), truth) for shares in outputs]
+    trials = [Votes(shares.argmax(axis=2), truth, sample_weight=weights) for shares in outputs]
+    counted = [votes._plain() for votes in trials]  # the measures count rows
     return {"accuracy": float(np.mean([votes.accuracy() for votes in trials]))} | {
-        measure: float(np.mean([ensemble_diversity(votes, measure) for votes in trials]))
+        measure: float(np.mean([ensemble_diversity(votes, measure) for votes in counted]))
         for measure in MEASURES
     }

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from ensprune._generators import completed
 from ensprune._types import Indices
+from ensprune.datasets.splits import Split
 from ensprune.diversity.bias_variance import LOSSES
 from ensprune.evaluation.dial_sweep import (
+    TITLES,
     USUAL_VALUES,
     draw_trial,
     loss_terms,
@@ -19,10 +21,13 @@ from ensprune.evaluation.dial_sweep import (
     vote_measures,
 )
 from ensprune.evaluation.plane import Plane, predict_plane
+from ensprune.pools.dials import DIALS, POOL_KINDS
 from ensprune.pools.pool import make_pool
+from ensprune.runs.training import train
 from ensprune.runs.trial import Trial
 
 N_TRIALS = 10
+DIAL_TITLES = {name: title for name, title in TITLES.items() if name != "bootstrap"}
 
 _MAX_TRAINING_ROWS = 1500
 _MAX_SCORED_ROWS = 400
@@ -30,39 +35,63 @@ _MAX_SCORED_CELLS = 3000  # rows times classes, since every probability is kept
 
 
 class Setup(NamedTuple):
-    """The dial to turn, and the pool to turn it on."""
+    """The dial to turn, and the pool to turn it on. `n_columns` counts them once encoded."""
 
     dial: str
     kind: str
     size: int
     bootstrap: bool
+    n_columns: int | None = None
+
+    def on(self, trial: Trial) -> "Setup":
+        """This setup for that trial's table."""
+        one_row = trial.rows.take(trial.split.train[:1]).X
+        setup = self._replace(n_columns=trial.pool.preprocessing_.transform(one_row).shape[1])
+        if len(setup.values) == 1:
+            raise ValueError(f"With one column, the dial {TITLES[self.dial]} has nothing to turn.")
+        return setup
 
     @property
     def values(self) -> tuple[Any, ...]:
-        return USUAL_VALUES[self.dial]
+        """The usual values, less those that give the same pool on so few columns."""
+        usual, n = USUAL_VALUES[self.dial], self.n_columns
+        if n and self.dial == "split_columns":
+            return tuple(dict.fromkeys(min(count, n) for count in usual))
+        if n and self.dial == "column_share":
+            counts = dict.fromkeys(max(1, round(share * n)) for share in usual)
+            return usual if len(counts) == len(usual) else tuple(round(k / n, 2) for k in counts)
+        return usual
 
     def at(self, value: float) -> dict[str, Any]:
         """The arguments of `make_pool` at one value of the dial."""
         return {"kind": self.kind, "size": self.size, "bootstrap": self.bootstrap, self.dial: value}
 
+    def __str__(self) -> str:
+        size = "" if self.dial == "size" else f" of {self.size}"
+        return (
+            f"{TITLES[self.dial]}, {self.kind} pool{size}{', no bootstrap' * (not self.bootstrap)}"
+        )
 
-class Rows(NamedTuple):
+
+def kinds_with(dial: str) -> tuple[str, ...]:
+    """The kinds of pool that have the dial, the lab's own choice first."""
+    kinds = DIALS[dial].kinds if dial in DIALS else POOL_KINDS
+    return tuple(sorted(kinds, key=lambda kind: kind != "trees"))
+
+
+def usually_bootstraps(dial: str) -> bool:
+    return dial not in DIALS or DIALS[dial].sweep_with.get("bootstrap", True)
+
+
+def lab_split(trial: Trial) -> Split:
     """The part of a trial's split that the lab uses."""
 
-    train: Indices
-    selection: Indices
-    test: Indices
+    def at_most(count: int, rows: Indices) -> Indices:
+        rng = np.random.default_rng(0)
+        return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
 
-    @classmethod
-    def of(cls, trial: Trial) -> "Rows":
-        def at_most(count: int, rows: Indices) -> Indices:
-            rng = np.random.default_rng(0)
-            return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
-
-        split = trial.split
-        scored = min(_MAX_SCORED_ROWS, max(_MAX_SCORED_CELLS // trial.dataset.y.nunique(), 10))
-        train = at_most(_MAX_TRAINING_ROWS, split.train)
-        return cls(train, at_most(scored, split.selection), at_most(scored, split.test))
+    scored = min(_MAX_SCORED_ROWS, max(_MAX_SCORED_CELLS // trial.selection.n_classes, 10))
+    return Split(*map(at_most, (_MAX_TRAINING_ROWS, scored, scored), trial.split))
 
 
 class Reading(NamedTuple):
@@ -102,12 +131,14 @@ class LabSweep:
     @classmethod
     def of(cls, trial: Trial, setup: Setup, trials: Sequence[Sequence[Reading]]) -> "LabSweep":
         """Sum up the results of `run_trial`."""
-        rows, (_, truth) = Rows.of(trial), _classes(trial)
+        split, (_, truth) = lab_split(trial), _classes(trial)
         by_value = list(zip(*trials, strict=True))
 
         def table(name: str, loss: str) -> pd.DataFrame:
             outputs = (np.array([getattr(r, name) for r in readings]) for readings in by_value)
-            terms = [loss_terms(shares, truth[getattr(rows, name)], loss) for shares in outputs]
+            rows = getattr(split, name)
+            weights = trial.rows.take(rows).weights
+            terms = [loss_terms(shares, truth[rows], loss, weights) for shares in outputs]
             return pd.DataFrame({setup.dial: setup.values}).join(pd.DataFrame(terms))
 
         measures = pd.DataFrame(
@@ -115,7 +146,7 @@ class LabSweep:
         )
         tables = {loss: table("selection", loss).join(measures) for loss in LOSSES}
         test = table("test", "zero_one")
-        return cls(setup, len(trials), tables, test, trials[0], truth[rows.selection])
+        return cls(setup, len(trials), tables, test, trials[0], truth[split.selection])
 
     @property
     def errors(self) -> pd.DataFrame:
@@ -156,22 +187,22 @@ def run_trial(
     trial: Trial, task: tuple[Setup, int], seed: int
 ) -> Generator[float, None, list[Reading]]:
     """One numbered trial along the whole dial, on this trial's data. Yields the share done."""
-    (setup, number), data, rows = task, trial.dataset, Rows.of(trial)
+    (setup, number), rows, split = task, trial.rows, lab_split(trial)
     classes, truth = _classes(trial)
-    scored = data.X.iloc[np.concatenate([rows.selection, rows.test])]
-    is_mapped = number == 0 and data.X.shape[1] == data.X.select_dtypes("number").shape[1] == 2
+    scored = rows.take(np.concatenate([split.selection, split.test])).X
+    weights = rows.take(split.selection).weights
+    is_mapped = number == 0 and rows.X.shape[1] == rows.X.select_dtypes("number").shape[1] == 2
     readings: list[Reading] = []
     for value in setup.values:
-        done = len(readings) / len(setup.values)
-        pool, train = draw_trial(make_pool(**setup.at(value)), {}, rows.train, seed, number)
-        for _ in pool.fit_steps(data.X.iloc[train], data.y.iloc[train]):
-            yield done
-        selection, test = np.split(raw_outputs(pool, scored, classes), [len(rows.selection)])
+        recipe, some = draw_trial(make_pool(**setup.at(value)), {}, split.train, seed, number)
+        pool = train(recipe, rows.take(some))  # on so few rows, it is one short step
+        yield len(readings) / len(setup.values)
+        selection, test = np.split(raw_outputs(pool, scored, classes), [len(split.selection)])
         plane = completed(predict_plane(replace(trial, pool=pool))) if is_mapped else None
-        measures = vote_measures(selection[None], truth[rows.selection])
+        measures = vote_measures(selection[None], truth[split.selection], weights)
         readings.append(Reading(selection, test, measures, plane))
     return readings
 
 
 def _classes(trial: Trial) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    return np.unique(trial.dataset.y.to_numpy(), return_inverse=True)
+    return np.unique(trial.rows.y, return_inverse=True)

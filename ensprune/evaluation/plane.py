@@ -54,7 +54,7 @@ class Plane:
 
 def predict_plane(trial: Trial) -> Generator[float, None, Plane]:
     """Ask the pool about a grid over its two attributes. Yields the share done."""
-    X, members = trial.dataset.X, Members.of(trial.pool)
+    X, members = trial.rows.X, Members.of(trial.pool)
     if X.shape[1] != 2:
         raise ValueError(f"Regions need a dataset with two attributes, not {X.shape[1]}.")
     margin = _MARGIN * (X.max() - X.min())

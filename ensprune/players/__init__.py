@@ -1,5 +1,5 @@
-"""The two papers' searches as animations that a browser plays by itself."""
+"""The lab and the two papers' searches, as pictures that a browser plays by itself."""
 
-from ensprune.players.notebook import lattice_player, swarm_player
+from ensprune.players.notebook import lab_player, lattice_player, swarm_player
 
-__all__ = ["lattice_player", "swarm_player"]
+__all__ = ["lab_player", "lattice_player", "swarm_player"]

@@ -36,11 +36,11 @@ def sources(name: str) -> Sources:
     return Sources(html, joined("*.css"), joined("*.js"))
 
 
-def whole_page(name: str, data: dict[str, Any]) -> str:
+def whole_page(name: str, data: dict[str, Any], heading: str = "", **position: str) -> str:
     """One HTML file that holds the player and its data, and asks for nothing else."""
-    data = {**data, "colors": COLORS, "cue": {"serial": 0, "position": {}}}
+    data = {**data, "colors": COLORS, "cue": {"serial": 0, "position": position}}
     page = _TEMPLATES.get_template("shared/page.html")
-    return page.render(name=name, sources=sources(name), data=data)
+    return page.render(name=name, sources=sources(name), data=data, heading=heading)
 
 
 def as_lines(grid: NDArray[Any]) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from ensprune._words import counted
 from ensprune.diversity import MEASURES
 from ensprune.evaluation.dial_sweep import TITLES
-from ensprune.evaluation.lab import LabSweep, Rows, Setup
+from ensprune.evaluation.lab import LabSweep, Setup, lab_split
 from ensprune.figures import theme
 from ensprune.figures.sweeps import LOOKS
 from ensprune.players.assets import as_lines
@@ -46,7 +46,7 @@ def lab_json(
         data["pictures"] = _regions(trial, sweep) if sweep.first[0].plane else _mistakes(sweep)
     if pinned:
         data["pinned"] = {
-            "name": f"Pinned: {_describe(pinned.setup)}",
+            "name": f"Pinned: {pinned.setup}",
             "zero_one": _columns(pinned.errors),
             "shares_dial": pinned.setup.dial == setup.dial,
         }
@@ -85,12 +85,6 @@ def change_words(sweep: LabSweep, term: str, place: int) -> str:
     return f"{extent} {'better' if gap < 0 else 'worse'}"
 
 
-def _describe(setup: Setup) -> str:
-    size = "" if setup.dial == "size" else f" of {setup.size}"
-    pool = f"{setup.kind} pool{size}" + ", no bootstrap" * (not setup.bootstrap)
-    return f"{TITLES[setup.dial]}, {pool}"
-
-
 def _columns(table: pd.DataFrame) -> dict[str, list[float]]:
     return table.round(6).to_dict("list")
 
@@ -119,11 +113,11 @@ def _regions(trial: Trial, sweep: LabSweep) -> dict[str, Any]:
         alone += [np.full((1, 1), len(plane.classes))] * (_N_MAPS - len(alone))
         frames.append([as_lines(grid[::-1]) for grid in (*alone, plane.winners(None))])
 
-    plane, rows = planes[0], Rows.of(trial).selection[:_MAX_POINTS]
-    x, y = trial.dataset.X.iloc[rows].to_numpy(float).T
+    plane, rows = planes[0], trial.rows.take(lab_split(trial).selection[:_MAX_POINTS])
+    x, y = rows.X.to_numpy(float).T
     left = np.interp(x, plane.x_edges[[0, -1]], (0, 1))
     top = np.interp(y, plane.y_edges[[0, -1]], (1, 0))
-    codes = np.searchsorted(plane.classes, trial.dataset.y.iloc[rows])
+    codes = np.searchsorted(plane.classes, rows.y)
     points = np.column_stack([left, top, codes]).round(3)
     return {
         "kind": "regions",

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ensprune._checks import check_choice, check_number
+from ensprune._generators import completed
 from ensprune._io import html_frame, write_atomically
+from ensprune._types import Seed
+from ensprune.datasets.dataset import Dataset
+from ensprune.evaluation import lab
+from ensprune.evaluation.dial_sweep import fixed_seed
 from ensprune.players.assets import whole_page
+from ensprune.players.lab_data import lab_json
 from ensprune.players.lattice_trace import trace_lattice
 from ensprune.players.swarm_trace import MAX_OPTIMUM_MEMBERS, NO_OPTIMUM, trace_swarm
 from ensprune.pruners.adp.climb import Climb
@@ -15,17 +27,21 @@ from ensprune.pruners.base import PruneResult
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.registry import build_pruner
 from ensprune.pruners.sbafdep import SBAFDEP
+from ensprune.runs.rows import Rows, SplitKind
+from ensprune.runs.trial import make_trial
 from ensprune.scoring.votes import Votes, check_votes
 
+Result = TypeVar("Result")
 
-class Player:
-    """A recorded search, which a notebook shows when it is a cell's value.
+
+class Player(Generic[Result]):
+    """A recorded search or sweep, which a notebook shows when it is a cell's value.
 
     Attributes:
-        result: What the search found.
+        result: What the search found, or the sweep's table.
     """
 
-    def __init__(self, page: str, result: PruneResult) -> None:
+    def __init__(self, page: str, result: Result) -> None:
         self._page, self.result = page, result
 
     def save(self, path: str | Path) -> None:
@@ -36,7 +52,9 @@ class Player:
         return html_frame(self._page, "Player")
 
 
-def swarm_player(votes: Votes, *, test: Votes | None = None, **parameters: Any) -> Player:
+def swarm_player(
+    votes: Votes, *, test: Votes | None = None, **parameters: Any
+) -> Player[PruneResult]:
     """Run SBAFDEP, and play its fish swarm as the dashboard does.
 
     Args:
@@ -56,7 +74,9 @@ def swarm_player(votes: Votes, *, test: Votes | None = None, **parameters: Any) 
     return Player(whole_page("swarm", data), trace.result)
 
 
-def lattice_player(votes: Votes, *, test: Votes | None = None, **parameters: Any) -> Player:
+def lattice_player(
+    votes: Votes, *, test: Votes | None = None, **parameters: Any
+) -> Player[PruneResult]:
     """Run ADP, and play its climb as the dashboard does.
 
     Args:
@@ -71,6 +91,65 @@ def lattice_player(votes: Votes, *, test: Votes | None = None, **parameters: Any
     exact = Exact(sizes="odd", keep=SBAFDEP.keep).prune(votes)
     data = {"trace": trace_lattice(climb, exact, votes, test)}
     return Player(whole_page("lattice", data), climb.result)
+
+
+def lab_player(
+    data: Dataset | tuple[ArrayLike | pd.DataFrame, ArrayLike],
+    dial: str = "label_noise",
+    *,
+    pool: str | None = None,
+    size: int = 25,
+    bootstrap: bool | None = None,
+    trials: int = lab.N_TRIALS,
+    test: bool = False,
+    sample_weight: ArrayLike | str | None = None,
+    groups: ArrayLike | str | None = None,
+    split: SplitKind = "auto",
+    kinds: Mapping[str, str] | None = None,
+    random_state: Seed = 0,
+) -> Player[pd.DataFrame]:
+    """Sweep one dial of a pool, and let the reader turn it as in the dashboard's lab.
+
+    Like the lab, it trains on at most 1,500 rows and scores at most 400.
+
+    Args:
+        data: A table of classes, as a `Dataset` or a pair (X, y).
+        dial: "size", or a dial of `make_pool` other than "bootstrap".
+        pool: A kind of `make_pool`; by default bagged trees, or ELMs for their own dial.
+        size: How many members it has.
+        bootstrap: By default off for label noise and the share of columns, and otherwise on.
+        trials: How many times to train the pool at each value.
+        test: Also draw the errors on the test rows. Choosing a value by them spends them.
+        sample_weight: As for `prune`.
+        groups: As for `prune`.
+        split: As for `prune`.
+        kinds: As for `prune`.
+        random_state: Decides the split and the trials.
+
+    Returns:
+        The player, whose `result` is the table that `sweep_dial` gives. Show it in a notebook, or
+        call its `save`.
+    """
+    check_choice("dial", dial, lab.DIAL_TITLES)
+    pool = pool or lab.kinds_with(dial)[0]
+    check_choice(f"`pool` with the dial {dial}", pool, lab.kinds_with(dial))
+    check_number("`trials`", trials, 1)
+    rows = Rows.of(data, sample_weight=sample_weight, groups=groups, split=split, kinds=kinds)
+    if rows.holds_outputs or rows.regression:
+        raise ValueError(
+            "The lab trains pools that vote, so it needs attributes and classes. "
+            "For numbers, use `sweep_dial`."
+        )
+    seed = fixed_seed(random_state)
+    trial = make_trial(replace(rows, X=pd.DataFrame(rows.X)), "trees", 1, seed)
+    bootstrap = lab.usually_bootstraps(dial) if bootstrap is None else bootstrap
+    setup = lab.Setup(dial, pool, size, bootstrap).on(trial)
+    readings = [completed(lab.run_trial(trial, (setup, number), seed)) for number in range(trials)]
+    sweep = lab.LabSweep.of(trial, setup, readings)
+    drawing = {"lab": lab_json(trial, setup, sweep, None, test=test)}
+    heading = f"{rows.name}: {setup}" if rows.dataset else str(setup)
+    page = whole_page("lab", drawing, heading, loss="zero_one", measure="disagreement")
+    return Player(page, sweep.errors)
 
 
 def _checked(cls: Any, parameters: dict[str, Any], votes: Votes, test: Votes | None) -> Any:

@@ -67,6 +67,41 @@ def test_on_a_phone_a_tap_turns_the_dial_and_nothing_is_too_wide(visit):
     assert page.locator(".lab").evaluate("lab => lab.scrollWidth <= lab.clientWidth + 2")
 
 
+def test_a_swipe_that_starts_on_the_slider_scrolls_and_a_slide_turns_it(visit):
+    page = filled(visit("lab", **LINK, value="0.0", browser_options=PHONE))
+    touches = page.context.new_cdp_session(page)
+
+    def swipe(across, up):
+        page.locator(".dial").scroll_into_view_if_needed()
+        dial = page.locator(".dial").bounding_box()
+        x, y = dial["x"] + dial["width"] / 2, dial["y"] + dial["height"] / 2
+        for step in range(11):
+            point = {"x": x + across * step / 10, "y": y - up * step / 10}
+            kind = "touchMove" if step else "touchStart"
+            touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        page.wait_for_timeout(200)  # a finger at rest leaves no momentum
+        touches.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return dial["y"] - page.locator(".dial").bounding_box()["y"]
+
+    assert swipe(8, 120) > 60 and "noise: 0%" in page.locator(".dial-title").inner_text()
+    swipe(150, 0)
+    page.wait_for_url("**value=0.45*")
+
+
+def test_the_link_onward_takes_the_value_that_was_dragged_to_a_moment_ago(visit):
+    page = filled(visit("lab", **LINK, value="0.1"))
+    page.locator(".dial").evaluate("""dial => {
+      dial.value = 5;
+      dial.dispatchEvent(new Event("input", { bubbles: true }));
+      dial.dispatchEvent(new Event("change", { bubbles: true }));
+      document.querySelector("[class*=st-key-lab_onward] a").click();
+    }""")
+    page.get_by_text("Label noise 0.4").wait_for()
+    page.wait_for_url(lambda address: "label_noise=0.4" in address and "/lab" not in address)
+    settle(page).go_back()
+    shows(filled(page), "noise: 40%")
+
+
 def test_a_sweep_fills_in_and_a_cancel_keeps_what_is_in(visit):
     page = visit("lab", dataset="german", lab_size=51)
     page.locator('.player[data-trials]:not([data-trials="0"])').wait_for()

@@ -8,7 +8,7 @@ from ensprune.datasets import load_dataset
 from ensprune.diversity import MEASURES
 from ensprune.evaluation import sweep_dial
 from ensprune.evaluation.dial_sweep import draw_trial, raw_outputs
-from ensprune.evaluation.lab import LabSweep, Rows, Setup, run_trial
+from ensprune.evaluation.lab import LabSweep, Setup, lab_split, run_trial
 from ensprune.figures import bias_variance_figure, diversity_path_figure, sweep_figure
 from ensprune.pools import make_pool
 from ensprune.runs.trial import make_trial
@@ -44,6 +44,39 @@ def test_the_errors_are_those_of_pools_trained_without_the_scored_rows(rows):
     (found,) = sweep_dial(pool, DATA.X, DATA.y, "hidden_units", [9], 2, 4, rows=rows).itertuples()
     assert (found.loss, found.loss_sd) == pytest.approx((np.mean(errors), np.std(errors, ddof=1)))
     assert errors[0] != errors[1]
+
+
+@pytest.mark.parametrize("seed", [np.random.default_rng, np.random.RandomState])
+def test_any_kind_of_seed_repeats(seed):
+    one, again, other = (
+        sweep_dial(make_pool("elm", 2), DATA.X, DATA.y, "size", [2], 1, seed(n)) for n in (0, 0, 1)
+    )
+    assert one.equals(again) and not one.equals(other)
+
+
+def test_a_group_is_never_scored_by_members_that_learnt_it():
+    rng = np.random.default_rng(0)
+    groups = np.arange(300) // 5
+    X, y = (
+        rng.normal(size=(60, 3))[groups] + rng.normal(0, 0.01, (300, 3)),
+        rng.integers(2, size=60)[groups],
+    )
+    mixed, apart = (
+        sweep_dial(make_pool("forest"), X, y, "size", [9], 2, 0, **how)
+        for how in ({"split": "random"}, {"groups": groups})
+    )
+    assert mixed["loss"][0] < 0.1 and apart["loss"][0] > 0.3 and apart.attrs["split"] == "groups"
+
+
+def test_weights_train_the_members_and_count_in_every_term():
+    weights = np.where(DATA.y == DATA.y.iloc[0], 9.0, 1.0)
+    pool, split = make_pool("trees", 3, max_depth=2), make_trial(DATA, "elm", 1, 4).split
+    variant, train = draw_trial(pool, {}, split.train, 4, 0)
+    variant.fit(DATA.X.iloc[train], DATA.y.iloc[train], weights[train])
+    rows = split.selection
+    accuracy = variant.score(DATA.X.iloc[rows], DATA.y.iloc[rows], weights[rows])
+    found = sweep_dial(pool, DATA.X, DATA.y, "size", [3], 1, 4, sample_weight=weights).iloc[0]
+    assert (found["accuracy"], 1 - found["loss"]) == pytest.approx((accuracy, accuracy))
 
 
 def test_more_members_raise_diversity_and_leave_bias_and_variance():
@@ -101,7 +134,7 @@ def test_the_lab_finds_what_sweep_dial_does():
 
 def test_the_lab_takes_a_part_of_each_set_of_many_rows():
     trial = make_trial(load_dataset("magic"), "elm", 1, 0)
-    rows = Rows.of(trial)
+    rows = lab_split(trial)
     assert [len(set(part)) for part in rows] == [1500, 400, 400]
     assert all(set(part) < set(getattr(trial.split, name)) for name, part in rows._asdict().items())
 

@@ -1,10 +1,11 @@
 """The lab's controls, its sweeps as they fill in, and the ways on from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import product
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ensprune._paths import ROOT
@@ -19,21 +20,16 @@ from ensprune.dashboard.sidebar import (
 from ensprune.dashboard.widgets.charts import csv_button
 from ensprune.evaluation import lab
 from ensprune.evaluation.dial_sweep import TITLES
-from ensprune.evaluation.lab import LabSweep, Setup
-from ensprune.pools.dials import DIALS, POOL_KINDS, dials_for
+from ensprune.evaluation.lab import DIAL_TITLES, LabSweep, Setup, kinds_with, usually_bootstraps
+from ensprune.pools.dials import DIALS, dials_for
 from ensprune.runs.trial import Trial
 
 SIZES = (5, 11, 25, 51)
-DIAL_TITLES = {name: title for name, title in TITLES.items() if name != "bootstrap"}
-
-
-def kinds_with(dial: str) -> tuple[str, ...]:
-    return DIALS[dial].kinds if dial in DIALS else tuple(POOL_KINDS)
 
 
 def pin_of(setup: Setup) -> str:
     """How the address names a setup."""
-    return ".".join(map(str, setup)).lower()
+    return ".".join(map(str, setup[:4])).lower()
 
 
 PINS = {
@@ -55,10 +51,8 @@ def pick_setup() -> Setup:
     """Draw the dial's choice here, and the pool's controls in the sidebar."""
     dial = url.choice("Dial", DIAL_TITLES, key="dial", width=190, label_visibility="collapsed")
     kinds = {kind: POOL_LABELS[kind] for kind in kinds_with(dial)}
-    usual = DIALS[dial].sweep_with if dial in DIALS else {}
     with st.sidebar:
-        default = "trees" if "trees" in kinds else None
-        kind = url.choice("Pool", kinds, key="lab_pool", default=default)
+        kind = url.choice("Pool", kinds, key="lab_pool")
         size = "25"
         if dial != "size":
             sizes = {str(size): str(size) for size in SIZES}
@@ -66,13 +60,23 @@ def pick_setup() -> Setup:
             size = url.choice("Members", sizes, key="lab_size", default=size, **row)
         bootstrap = url.toggle(
             "Bootstrap",
-            usual.get("bootstrap", True),
+            usually_bootstraps(dial),
             key="lab_bootstrap",
             help=f"{DIALS['bootstrap'].help} Without it, only the dial makes members differ.",
         )
         if dial in DIALS:
             st.caption(f"**{TITLES[dial]}.** {DIALS[dial].help}")
     return Setup(dial, kind, int(size), bootstrap)
+
+
+def pinned_setup(trial: Trial) -> Setup | None:
+    """A pin holds for the rows that its sweep ran on, and is dropped when those change."""
+    was_pinned, settings, upload = url.slug("pinned", PINS), current_settings(), current_upload()
+    url.belong_to((upload.name if upload else settings.dataset, settings.seed), "pinned")
+    pin = url.slug("pinned", PINS)
+    if was_pinned and not pin:
+        st.toast("The pinned sweep was dropped, since it ran on other rows.", duration="long")
+    return PINS[pin].on(trial) if pin else None
 
 
 @contextmanager
@@ -101,10 +105,14 @@ def shown_sweep() -> LabSweep | None:
     return st.session_state["_lab_sweep"]
 
 
-def offer_table(sweep: LabSweep | None, *, test: bool) -> None:
+def offer_table(sweep: LabSweep | None, pinned: LabSweep | None, *, test: bool) -> None:
+    def table() -> pd.DataFrame:
+        tables = {str(each.setup): each.table(test=test) for each in (sweep, pinned) if each}
+        return pd.concat(tables, names=["sweep", None]).reset_index(0)
+
     with st.container(width=64):  # there from the start, so that the buttons beside it stay put
         if sweep:
-            csv_button("CSV", lambda: sweep.table(test=test), key="lab")
+            csv_button("CSV", table, key="lab")
 
 
 def offer_pin(sweep: LabSweep | None, pinned: Setup | None) -> None:
@@ -119,18 +127,22 @@ def offer_pin(sweep: LabSweep | None, pinned: Setup | None) -> None:
     )
 
 
-def offer_pruning(setup: Setup, sweep: LabSweep | None, value: float | None) -> None:
-    """Link to Overview with the pool at this value, or else at the best, in the sidebar."""
-    pool = setup.at(setup.values[sweep.best if sweep else 0] if value is None else value)
-    settings = current_settings()
+def offer_pruning(setup: Setup, sweep: LabSweep | None, position: Mapping[str, Any]) -> None:
+    """Link to Overview with the pool at the dial's value, or else at the best, in the sidebar."""
+    values, settings = [str(value) for value in setup.values], current_settings()
+    value = position["value"] or values[sweep.best if sweep else 0]
+    pool = setup.at(setup.values[values.index(value)])
     query = {"dataset": settings.dataset, "seed": settings.seed, "pool": setup.kind}
-    query["pool_size"] = max(pool["size"], MIN_POOL_SIZE)
+    query["pool_size"] = pool["size"]
     # Every dial is named, or one that was turned earlier would be taken up again.
     query |= {dial.name: pool.get(dial.name, dial.default) for dial in dials_for(setup.kind)}
+    is_prunable = pool["size"] >= MIN_POOL_SIZE
+    # The key tells the player which of its positions the link was made for.
+    key = f"lab_onward_{values.index(value)}_{position['loss']}_{position['measure']}"
     # Not a button: st.switch_page would add two entries to the browser's history.
-    st.page_link(
+    st.container(key=key, width="content").page_link(
         ROOT / "pages" / "overview.py",
-        label=":primary[**Prune this pool →**]",
-        query_params={key: str(value).lower() for key, value in query.items()},
-        disabled=not sweep,
+        label=":primary[**Prune this pool →**]" if is_prunable else "Too few to prune",
+        query_params={name: str(each).lower() for name, each in query.items()},
+        disabled=not (sweep and is_prunable),
     )

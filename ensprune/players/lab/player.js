@@ -2,6 +2,7 @@
 
 const CHARTS = { ".errors": errorShapes, ".terms": termShapes, ".path": pathShapes };
 const MAP_PIXELS = 288;
+const ONWARD = "st-key-lab_onward";
 
 class Player {
   sizes = new Map();
@@ -15,22 +16,14 @@ class Player {
     });
     root.addEventListener("change", () => this.tell());
 
-    const chart = this.find(".errors");
-    const follow = ({ clientX }) => {
-      const { left, right } = chart.getBoundingClientRect();
+    const follow = (clientX) => {
+      const { left, right } = this.find(".errors").getBoundingClientRect();
       const last = this.data.ticks.length - 1;
       const place = scale([left + MARGIN.left, right - MARGIN.right], [0, last])(clientX);
       this.turn({ value: this.data.values[Math.min(Math.max(Math.round(place), 0), last)] });
     };
-    // A finger that comes down may be about to scroll, so it counts only once it lifts or slides.
-    chart.addEventListener("pointerdown", (event) => chart.setPointerCapture(event.pointerId));
-    chart.addEventListener("pointermove", (event) => {
-      if (chart.hasPointerCapture(event.pointerId) && Math.abs(event.movementX) > Math.abs(event.movementY)) follow(event);
-    });
-    chart.addEventListener("pointerup", (event) => {
-      follow(event);
-      this.tell();
-    });
+    for (const part of [".errors", ".track"]) onSlide(this.find(part), follow, () => this.tell());
+    addEventListener("click", (event) => this.holdLink(event), { capture: true });
 
     const resizes = new ResizeObserver((entries) => {
       for (const { target, contentRect } of entries) this.sizes.set(target, contentRect);
@@ -62,7 +55,29 @@ class Player {
   tell() {
     clearTimeout(this.reportTimer);
     const delay = this.root.matches(":has(.dial:focus-visible)") ? REPORT_DELAY_MS : 0;
-    this.reportTimer = setTimeout(() => this.report({ position: this.position, serial: this.serial, asked: true }), delay);
+    this.reportTimer = setTimeout(() => this.report?.({ position: this.position, serial: this.serial, asked: true }), delay);
+  }
+
+  /** The server makes the link to Overview. A click waits until it is made for the dial as it is now. */
+  holdLink(event) {
+    if (!this.root.isConnected || !event.target.closest(`[class*=${ONWARD}] a`)) return;
+    const current = () => document.querySelector(`.${ONWARD}_${this.place}_${this.position.loss}_${this.position.measure} a`);
+    if (current()) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.waiting?.disconnect();
+    this.waiting = new MutationObserver(() => {
+      if (this.root.isConnected && !current()) return;
+      this.waiting.disconnect();
+      if (!current()?.hasAttribute("disabled")) current()?.click();
+    });
+    this.waiting.observe(document.body, { subtree: true, childList: true, attributeFilter: ["class"] });
+  }
+
+  /** Until it is turned, the dial rests on the best value so far. */
+  get place() {
+    const chosen = this.data.values.indexOf(this.position.value);
+    return chosen < 0 ? (this.data.sweep?.best ?? 0) : chosen;
   }
 
   /** Set up what does not move with the dial. */
@@ -90,9 +105,7 @@ class Player {
   draw() {
     const { data, find } = this;
     if (!data) return;
-    // Until it is turned, the dial rests on the best value so far.
-    const chosen = data.values.indexOf(this.position.value);
-    const view = { ...this.position, place: chosen < 0 ? (data.sweep?.best ?? 0) : chosen };
+    const view = { ...this.position, place: this.place };
     const { place, loss, measure } = view;
     for (const [selector, shapes] of Object.entries(CHARTS)) {
       const size = this.sizes.get(find(selector));

@@ -29,6 +29,10 @@ class Playback {
     });
     root.addEventListener("keydown", (event) => this.press(event));
     this.find("input").addEventListener("input", ({ target }) => this.rest(Number(target.value)));
+    onSlide(this.find(".track"), (clientX) => {
+      const { left, right } = this.find(".track").getBoundingClientRect();
+      this.rest(Math.min(Math.max(Math.round(scale([left, right], [0, this.total])(clientX)), 0), this.total));
+    });
 
     const resizes = new ResizeObserver((entries) => {
       for (const { target, contentRect } of entries) this.sizes.set(target, contentRect);
@@ -195,6 +199,28 @@ class Playback {
   button(action) {
     return this.find(`[data-action=${action}]`);
   }
+}
+
+/** Call `follow` as a pointer slides along the element, or taps it. One that scrolls past is ignored. */
+function onSlide(element, follow, end = () => {}) {
+  let start = null;
+  let isSliding = false;
+  element.addEventListener("pointerdown", (event) => {
+    if (event.target.matches("input")) return; // a slider follows a mouse by itself
+    [start, isSliding] = [event, false];
+    element.setPointerCapture(event.pointerId);
+  });
+  element.addEventListener("pointermove", ({ pointerId, clientX, clientY }) => {
+    if (!element.hasPointerCapture(pointerId)) return;
+    isSliding ||= Math.abs(clientX - start.clientX) > Math.max(Math.abs(clientY - start.clientY), 6);
+    if (isSliding) follow(clientX);
+  });
+  element.addEventListener("pointerup", ({ pointerId, clientX }) => {
+    if (!element.hasPointerCapture(pointerId)) return;
+    follow(clientX);
+    end();
+  });
+  element.addEventListener("pointercancel", () => start && isSliding && end());
 }
 
 /** Streamlit calls this whenever the data changes. A saved page calls it once, with no listener. */

@@ -1,12 +1,14 @@
+import io
 import json
 import re
 from urllib.parse import parse_qsl
 
 import numpy as np
+import pandas as pd
 import pytest
+import streamlit as st
 
 from ensprune.dashboard.runtime.work import shared_trial
-from ensprune.dashboard.views.lab_view import DIAL_TITLES
 from ensprune.datasets import load_dataset
 from ensprune.evaluation import lab, sweep_dial
 from ensprune.pools import make_pool
@@ -63,7 +65,7 @@ def test_the_sums_on_screen_add_up_and_the_grid_shows_a_plurality():
         assert len(members) == 5 and not errs[wrong <= 2].any() and errs[wrong == 5].all()
 
 
-@pytest.mark.parametrize("dial", [dial for dial in DIAL_TITLES if dial != "label_noise"])
+@pytest.mark.parametrize("dial", [dial for dial in lab.DIAL_TITLES if dial != "label_noise"])
 def test_every_dial_sweeps_and_its_words_match_its_numbers(dial):
     sweep = drawn(open_page("lab", **LINK, dial=dial))["sweep"]
     errors = sweep["zero_one"]["loss"]
@@ -83,6 +85,29 @@ def test_two_attributes_give_regions_that_change_with_the_dial():
     vote = clean[-1]
     agree = [vote[int(96 * y)][int(96 * x)] == str(int(code)) for x, y, code in pictures["points"]]
     assert np.mean(agree) > 0.75
+
+
+@pytest.mark.parametrize(
+    ("dial", "ticks"), [("column_share", ["50%", "100%"]), ("split_columns", ["1", "2"])]
+)
+def test_on_two_columns_a_dial_of_columns_stops_only_at_pools_that_differ(dial, ticks):
+    assert drawn(open_page("lab", dataset="moons", lab_size=5, dial=dial))["ticks"] == ticks
+
+
+def test_a_pin_is_in_the_csv_and_is_dropped_with_its_rows(monkeypatch):
+    makers = []
+    monkeypatch.setattr(st, "download_button", lambda _, make, **how: makers.append(make))
+    app = open_page("lab", **LINK, pinned="max_depth.trees.5.true")
+    table = pd.read_csv(io.StringIO(makers[-1]())).query("loss_name == 'zero_one'")
+    pinned = table[table["sweep"] == "Depth, trees pool of 5"]["loss"]
+    assert pinned.tolist() == pytest.approx(drawn(app)["pinned"]["zero_one"]["loss"], abs=1e-6)
+    healthy(app.selectbox("dataset_picker").select("moons").run())
+    assert "pinned" not in drawn(app) and "pinned" not in address(app)
+
+
+def test_one_member_is_not_sent_on_as_a_pool_of_three():
+    (link,) = open_page("lab", **LINK, dial="size", value=1).get("page_link")
+    assert link.proto.disabled and link.proto.label == "Too few to prune"
 
 
 def test_a_pinned_sweep_stays_beside_the_next_and_is_in_the_link():
