@@ -1,4 +1,7 @@
-"""Where the modules of earlier releases went, so that pickles and import paths still open."""
+"""The classes that pickles of earlier releases name, in modules that have since gone.
+
+`pickle.load` imports a class's module by name, so each such module must still answer.
+"""
 
 import sys
 from collections.abc import Callable
@@ -7,36 +10,37 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-_PRUNERS_BY_ROOM = {
-    "clustering": "cluster divp",
-    "ordering": "agob boosting cap complementariness drep kappa margin_distance reduce_error rre "
-    "sdacc",
-    "ranking": "df_d ep_fp epic mdep moag pobe scg_p",
-    "search": "backward caruana cdf forward gasen gsosen pep",
+_MOVED = {
+    "estimator.voting:Committee": "ensembles.committee",
+    "members:Member": "ensembles.members",
+    "members:Members": "ensembles.members",
+    "pruners.adp:Level": "pruners.adp.levels",
+    "pruners.ordering:Addition": "pruners.ordering.base",
+    "pruners.subsets:Subsets": "pruners.adp.subsets",
+    "votes:VoteSource": "scoring.outputs",
+    "votes:Votes": "scoring.votes",
 }
-MOVED = {
-    "estimator.voting": "ensembles.committee",
-    "members": "ensembles.members",
-    "votes": "scoring.votes",
-    "pruners.adp": "pruners.adp.levels pruners.adp.method",
-    "pruners.distill": "pruners.distill.method",
-    "pruners.ordering": "pruners.ordering.base",
-    "pruners.subsets": "pruners.adp.subsets",
-} | {
-    f"pruners.{name}": f"pruners.{room}.{name}"
-    for room, names in _PRUNERS_BY_ROOM.items()
-    for name in names.split()
-}
+
+
+def _homes(old: str) -> dict[str, str]:
+    """Today's module of each class that this one held. A method's module once bore its name."""
+    place = old.removeprefix("ensprune.")
+    homes = {
+        key.partition(":")[2]: home for key, home in _MOVED.items() if key.startswith(f"{place}:")
+    }
+    if place.startswith("pruners."):
+        methods = import_module("ensprune.pruners.registry").BUILT_IN
+        home, _, name = methods.get(place.removeprefix("pruners."), "").partition(":")
+        homes |= {name: f"pruners.{home}"} if name else {}
+    return homes
 
 
 def forward(old: str) -> Callable[[str], Any]:
     """A module's `__getattr__`, which finds each class where it lives today."""
 
     def find(name: str) -> Any:
-        homes = MOVED[old.removeprefix("ensprune.")].split() if name[0].isupper() else []
-        for home in homes:
-            if found := getattr(import_module(f"ensprune.{home}"), name, None):
-                return found
+        if name[0].isupper() and (home := _homes(old).get(name)):
+            return getattr(import_module(f"ensprune.{home}"), name)
         raise AttributeError(f"module {old!r} has no attribute {name!r}")
 
     return find
@@ -46,8 +50,7 @@ class _OldModules:
     """Python asks this last, for a module that it found nowhere else."""
 
     def find_spec(self: Any, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
-        package, _dot, module = name.partition(".")
-        return ModuleSpec(name, self) if package == "ensprune" and module in MOVED else None
+        return ModuleSpec(name, self) if name.startswith("ensprune.") and _homes(name) else None
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

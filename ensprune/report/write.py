@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from ensprune._io import spreadsheet_csv, write_atomically
+from ensprune._io import printable, spreadsheet_csv, write_atomically
 from ensprune.report.bibtex import bibliography
 from ensprune.report.cells import column_text
 from ensprune.report.exhibits import Exhibit, setting_exhibits, slugs
@@ -31,6 +31,7 @@ class _Part(NamedTuple):
 
 def write_report(results: Results, folder: Path) -> Path:
     """Write report.html, results.csv, methods.bib, tables/ and figures/; return the first."""
+    results = _as_text(results)
     for room in ("tables", "figures"):
         (folder / room).mkdir(parents=True, exist_ok=True)
     found = list(_sections(results))
@@ -48,6 +49,24 @@ def write_report(results: Results, folder: Path) -> Path:
     }.items():
         write_atomically(folder / name, text.encode())
     return folder / "report.html"
+
+
+def _as_text(results: Results) -> Results:
+    """With the control characters in its names spelt out: XML cannot hold them, nor a page show."""
+
+    def spelt(value: Any) -> Any:
+        if isinstance(value, pd.DataFrame):
+            texts = value.select_dtypes(exclude=["number", "bool"]).drop(
+                columns=["members", "weights"], errors="ignore"
+            )
+            return value.assign(**texts.map(spelt)).rename(columns=spelt)
+        if isinstance(value, dict):
+            return {spelt(key): spelt(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [spelt(item) for item in value]
+        return printable(value) if isinstance(value, str) else value
+
+    return Results(spelt(results.manifest), spelt(results.table), spelt(results.curves))
 
 
 def _sections(results: Results) -> Iterator[tuple[str, str, list[Exhibit]]]:

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ensprune.datasets.splits import Split, split_fold
+from ensprune.datasets.splits import Split
 from ensprune.diversity import ensemble_diversity
 from ensprune.diversity.orderings import random_orders
 from ensprune.pools.preprocessing import make_preprocessing
 from ensprune.pruners.base import MetricPruner
 from ensprune.runs.comparison import N_RANDOM_SUBSETS
-from ensprune.runs.rows import Rows
 from ensprune.runs.trial import (
     Trial,
     ask_trial,
@@ -29,7 +28,6 @@ from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.predictions import Predictions
 from ensprune.studies.config import STORED, Entry
 from ensprune.studies.curves import CURVES
-from ensprune.studies.data import strata
 from ensprune.studies.plan import Cell, Method, View, versions
 from ensprune.studies.user_code import Code
 
@@ -53,7 +51,7 @@ class _Stage:
         self.trial, self.seed = trial, cell.seed
         # The first is what a search maximises. None is the accuracy of a plain vote.
         self.metrics = {name: code.load() for name, code in cell.metrics.items()}
-        if not cell.dataset.regression:
+        if not cell.rows.regression:
             self.metrics["accuracy"] = "accuracy" if self.metrics else None
         self.selection, self.test = (
             {name: Objective.of(table, metric) for name, metric in self.metrics.items()}
@@ -128,13 +126,11 @@ def _train(cell: Cell, holdout: bool) -> Trial:
             f"This worker has ensprune, NumPy and scikit-learn {versions()}, but the study "
             f"was started with {cell.versions}. Install the same releases on both."
         )
-    dataset, recipe, is_stored = cell.dataset, cell.pool, cell.pool.kind == STORED
+    recipe, is_stored = cell.pool, cell.pool.kind == STORED
     fold, selection = cell.repeat % cell.folds, 1 if is_stored else cell.selection
-    split = split_fold(
-        strata(dataset), fold, cell.folds, selection=selection, random_state=cell.split_seed
-    )
+    split = cell.rows.fold(fold, cell.folds, selection, cell.split_seed)
     if is_stored:
-        return make_trial(dataset, split=split)
+        return make_trial(cell.rows, split=split)
     # One rule joins the members for all the metrics: the mean, if any reads probabilities.
     metric = next(filter(averages, (code.load() for code in cell.metrics.values())), None)
     if cell.trainer is not None:
@@ -142,18 +138,19 @@ def _train(cell: Cell, holdout: bool) -> Trial:
     size = recipe.library or max(run.view.size for run in cell.runs)
     options = {"standardize": recipe.standardize, **recipe.parameters}
     options |= {"split": split, "holdout": holdout, "metric": metric}
-    return make_trial(dataset, recipe.kind, size, cell.seed, **options)
+    return make_trial(cell.rows, recipe.kind, size, cell.seed, **options)
 
 
 def _own_trial(cell: Cell, trainer: Code, split: Split, holdout: bool, metric: Any) -> Trial:
     """The user's function gets the numbers that a pool of this package would learn from."""
-    dataset, recipe, size = cell.dataset, cell.pool, cell.pool.library or max(cell.pool.sizes)
+    rows, recipe, size = cell.rows, cell.pool, cell.pool.library or max(cell.pool.sizes)
     split = split if holdout else without_holdout(split)
-    X, y = dataset.X.iloc[split.train], dataset.y.iloc[split.train].to_numpy()
-    encode = make_preprocessing(X, standardize=recipe.standardize).fit(X).transform
-    pool = trainer.load()(encode(X), y, size=size, random_state=cell.seed, **recipe.parameters)
-    encoded = replace(dataset, X=pd.DataFrame(encode(dataset.X)))
-    trial = ask_trial(Rows.of(encoded, split="random"), split, pool, metric)
+    seen = rows.take(split.train)
+    encode = make_preprocessing(seen.X, standardize=recipe.standardize).fit(seen.X).transform
+    given = {"size": size, "random_state": cell.seed, **recipe.parameters}
+    given |= {} if seen.weights is None else {"sample_weight": seen.weights}
+    pool = trainer.load()(encode(seen.X), np.asarray(seen.y), **given)
+    trial = ask_trial(replace(rows, X=pd.DataFrame(encode(rows.X))), split, pool, metric)
     test = trial.test
     if test.n_members != size:
         raise ValueError(

@@ -13,12 +13,13 @@ from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from ensprune._checks import check_choice, check_number
 from ensprune._paths import DATA
+from ensprune.datasets.relations import SPLITS
 from ensprune.pools.dials import DIALS, POOL_KINDS, check_dials
 from ensprune.pools.pool import MAX_POOL_SIZE
 from ensprune.pruners.base import Pruner
 from ensprune.studies.schema import Line, Listed, Settings, as_toml, checked, describe, naming
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FOLDER = DATA / "studies"
 MODES = ("unfitted", "frozen", "predictions")
 STORED = "stored"  # the name and the kind of the pool that stored predictions are
@@ -35,6 +36,13 @@ def _check_code(where: str, value: Any) -> None:
 # A name, "file.py:name", or in a dictionary the pruner or the function itself.
 CodeName = Annotated[Any, checked(_check_code), PlainSerializer(describe)]
 
+SplitKind = Annotated[Any, checked(check_choice, SPLITS)]
+
+
+def _unset() -> Any:
+    """A setting that the manifest leaves out unless it is given."""
+    return Field(None, exclude_if=lambda value: value is None)
+
 
 class DatasetEntry(Settings):
     """A dataset of the catalog, a user's table in `file`, or members' stored `predictions`."""
@@ -43,8 +51,24 @@ class DatasetEntry(Settings):
     file: str | None = None
     target: str | None = None
     predictions: Listed[str] = Field([], exclude_if=not_)
-    id_column: str | None = Field(None, exclude_if=not_)
-    pos_label: Any = Field(None, exclude_if=lambda label: label is None)
+    split: SplitKind = _unset()
+    # The rest are the readers' arguments.
+    id_column: str | None = _unset()
+    truth_file: str | None = _unset()
+    class_names: dict[str, Any] | None = _unset()
+    pos_label: Any = _unset()
+    sample_weight: str | None = _unset()
+    groups: str | None = _unset()
+    kinds: dict[str, str] | None = _unset()
+    header: bool | None = _unset()
+    header_row: Annotated[int, checked(check_number, 1)] | None = _unset()
+    decimal: str | None = _unset()
+    keep_case: bool | None = _unset()
+    sheet: str | None = _unset()
+    encoding: str | None = _unset()
+
+    def reading(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"name", "file", "predictions", "split"}, exclude_none=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -60,13 +84,17 @@ class DatasetEntry(Settings):
         files = [self.file] if self.file else self.predictions
         if (self.file and self.predictions) or not (files or self.name):
             raise ValueError("a dataset takes one of `file`, `predictions` or a catalog's `name`.")
-        if (self.target and not files) or (self.id_column and not self.predictions):
-            raise ValueError("`target` needs a `file` or `predictions`; `id_column` the latter.")
+        for key in self.reading():
+            if key in ("id_column", "truth_file", "class_names") and not self.predictions:
+                raise ValueError(f"a dataset's `{key}` needs `predictions`.")
+            if key != "pos_label" and not files:
+                raise ValueError(f"a dataset's `{key}` needs a `file` or `predictions`.")
         self.name = self.name or Path(files[0]).stem
         return self
 
 
 class Split(Settings):
+    kind: SplitKind = "auto"
     folds: Annotated[int, checked(check_number, 2)] = 5
     selection: Annotated[float, checked(check_number, 0.01, 0.99, whole=False)] = 0.25
 
@@ -118,6 +146,7 @@ class Study(Settings):
     seed: Annotated[int, checked(check_number, 0)] = 0
     modes: Listed[str] = Field(["frozen"])
     metrics: Listed[CodeName] = Field([], exclude_if=not_)
+    depends_on: Listed[str] = Field([], exclude_if=not_)
     reference: str | None = None
     split: Split = Split()
     pools: dict[str, PoolRecipe] = Field({})
@@ -151,7 +180,10 @@ class Study(Settings):
         )
 
     def for_manifest(self) -> dict[str, Any]:
-        settings = self.model_dump(exclude={"version", "modes", "split"}) | self.split.model_dump()
+        settings = self.model_dump(exclude={"version", "modes", "split"})
+        settings |= self.split.model_dump(exclude={"kind"})
+        if self.split.kind != "random":  # which a manifest means by naming none
+            settings["split"] = self.split.kind
         return settings | {key: [*settings[key].values()] for key in ("pools", "methods", "curves")}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import warnings
 import zlib
 from collections.abc import Sequence
@@ -12,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ensprune._errors import NeedsAnswer
 from ensprune.datasets import Dataset, DatasetUnavailable, load_dataset, read_table
 from ensprune.datasets.readers.outputs import read_outputs
-from ensprune.datasets.splits import split_rows
 from ensprune.runs.rows import Rows
 from ensprune.runs.trial import check_metric
 from ensprune.scoring.metrics import Metric
@@ -22,68 +23,82 @@ from ensprune.studies.config import DatasetEntry, Study
 from ensprune.studies.schema import naming
 
 
-def load_datasets(study: Study, folder: Path, metrics: Sequence[Metric]) -> dict[str, Dataset]:
+def load_datasets(study: Study, folder: Path, metrics: Sequence[Metric]) -> dict[str, Rows]:
     """Load them all before any work, and name every one that is missing in one message."""
     loaded, missing = {}, []
     regression = any(metric.needs == "numbers" for metric in metrics)
     for entry in study.datasets:
         try:
-            loaded[entry.name] = _capped(_load(entry, folder, regression), study)
+            dataset = _load(entry, folder, regression)
+            with naming(entry.name):
+                loaded[entry.name] = _rows(dataset, entry, study, metrics)
         except DatasetUnavailable as error:
             missing.append(f"  {entry.name}: {error}")
         except FileNotFoundError as error:
             missing.append(f"  {entry.name}: there is no file {error}")
+        except ValueError as error:
+            if not any(isinstance(cause, NeedsAnswer) for cause in (error, error.__cause__)):
+                raise
+            in_toml = re.sub(r"`\w+=\{[^`]*`", lambda m: m[0].replace(": ", " = "), str(error))
+            raise ValueError(f"{in_toml} Write it in that dataset's table in the study.") from error
     if missing:
         raise DatasetUnavailable(
             f"Nothing was run, as {len(missing)} of the {len(study.datasets)} datasets cannot be "
             "found. Supply them, or choose others with --datasets.\n" + "\n".join(missing)
         )
-    for name, dataset in loaded.items():
-        if len(dataset.y) < study.split.folds:
-            raise ValueError(f"{name} has only {len(dataset.y)} rows. Ask for fewer folds.")
-        with naming(name):
-            for metric in [None, *metrics]:  # a positive class is checked even with no metric
-                check_metric(metric, Rows.of(dataset, split="random"))
-        for note in dataset.notes if dataset.columns else ():  # how a user's file was read
-            warnings.warn(f"{name}: {note}", stacklevel=2)
     return loaded
 
 
 def _load(entry: DatasetEntry, folder: Path, regression: bool) -> Dataset:
-    files = [entry.file] if entry.file else entry.predictions
-    paths = [folder / Path(file).expanduser() for file in files]
-    for path in paths:
-        if not path.is_file():
+    def find(file: str) -> Path:
+        if not (path := folder / Path(file).expanduser()).is_file():
             raise FileNotFoundError(path)
+        return path
+
+    options = entry.reading() | {"regression": regression}
+    if entry.truth_file:
+        options["truth_file"] = find(entry.truth_file)
     if entry.predictions:
-        options = {"id_column": entry.id_column, "pos_label": entry.pos_label}
-        dataset = read_outputs(paths, entry.target, regression=regression, **options)
+        dataset = read_outputs([*map(find, entry.predictions)], **options)
     elif entry.file:
-        dataset = read_table(paths[0], target=entry.target, regression=regression)
+        options.pop("pos_label", None)
+        dataset = read_table(find(entry.file), **options)
     else:
         dataset = load_dataset(entry.name, download=False)
     positive = entry.pos_label if dataset.pos_label is None else dataset.pos_label
     return replace(dataset, name=entry.name, pos_label=positive)
 
 
-def _capped(dataset: Dataset, study: Study) -> Dataset:
-    if study.max_rows is None or len(dataset.y) <= study.max_rows:
-        return dataset
-    surplus, seed = 1 - study.max_rows / len(dataset.y), seed_for(study.seed, dataset.name, 2, 0)
-    rows = np.sort(split_rows(strata(dataset), selection=0, test=surplus, random_state=seed).train)
-    return replace(dataset, X=dataset.X.iloc[rows], y=dataset.y.iloc[rows])
+def _rows(dataset: Dataset, entry: DatasetEntry, study: Study, metrics: Sequence[Metric]) -> Rows:
+    rows = Rows.of(dataset, split=entry.split or study.split.kind)
+    if study.max_rows is not None and len(rows.counting) > study.max_rows:
+        # Rows are sampled one by one, so that every group and period stays represented.
+        surplus = 1 - study.max_rows / len(rows.counting)
+        seed = seed_for(study.seed, entry.name, 2, 0)
+        sample = replace(rows, groups=None, order=None).divide(0, surplus, seed)
+        rows = rows.take(np.sort(sample.train))
+    if len(rows) < study.split.folds:
+        raise ValueError(f"it has only {len(rows)} rows. Ask for fewer folds.")
+    rows.fold(0, study.split.folds, study.split.selection, 0)  # too few groups are told now
+    for metric in [None, *metrics]:  # a positive class is checked even with no metric
+        check_metric(metric, rows)
+    for note in filter(None, [*(dataset.notes if dataset.columns else ()), rows.note]):
+        warnings.warn(f"{entry.name}: {note}", stacklevel=2)
+    return rows
 
 
-def strata(dataset: Dataset) -> np.ndarray:
-    """What a split keeps in proportion: the classes, and in a regression nothing."""
-    return np.zeros(len(dataset.y)) if dataset.regression else dataset.y.to_numpy()
-
-
-def contents(dataset: Dataset) -> tuple[str, list[str]]:
-    """A hash of its values, and their types."""
+def contents(rows: Rows) -> tuple[object, ...]:
+    """A hash of the dataset's values, and what else of it a result depends on."""
+    dataset, digest = rows.dataset, hashlib.sha256()
+    assert dataset is not None
     table = pd.concat([dataset.X, dataset.y], axis="columns", ignore_index=True)
-    rows = pd.util.hash_pandas_object(table, index=False).to_numpy()
-    return hashlib.sha256(rows.tobytes()).hexdigest(), [str(kind) for kind in table.dtypes]
+    for part in (table, rows.y, rows.weights, rows.groups, rows.order, dataset.costs):
+        hashes = pd.util.hash_pandas_object(
+            pd.DataFrame([0] if part is None else part), index=False
+        )
+        digest.update(hashes.to_numpy().tobytes())
+    kinds, names = [str(kind) for kind in table.dtypes], dataset.X.columns.tolist()
+    return digest.hexdigest(), kinds, names, dataset.holds, rows.pos_label
 
 
 def seed_for(seed: int, dataset: str, purpose: int, number: int) -> int:

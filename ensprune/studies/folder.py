@@ -140,6 +140,7 @@ def _with_other_splits(results: Results, held: Results) -> Results:
         "finished": old["finished"] and new["finished"],
         "study": _wider(results.study, held.study),
         "methods": old["methods"] | new["methods"],
+        "splits": old["splits"] | new["splits"],
         "data": old["data"] | new["data"],
         "curves": list(tables),
         "failures": new["failures"] + failures,

@@ -10,7 +10,9 @@ import hashlib
 import inspect
 import json
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,19 +21,18 @@ import sklearn
 
 from ensprune._checks import check_choice
 from ensprune._version import __version__
-from ensprune.datasets import Dataset
 from ensprune.pruners.base import MetricPruner, Pruner, check_suits
 from ensprune.pruners.baselines import Bagging, RandomSubset
 from ensprune.pruners.registry import build_pruner, pruner_class
+from ensprune.runs.rows import Rows
 from ensprune.scoring.metrics import METRICS, as_metric
 from ensprune.studies.config import STORED, Entry, PoolRecipe, Study
 from ensprune.studies.curves import CURVES
 from ensprune.studies.data import contents, load_datasets, seed_for
 from ensprune.studies.schema import describe, naming
-from ensprune.studies.user_code import Code, fingerprint
+from ensprune.studies.user_code import Code, named_files
 
-# At their defaults these leave a key as it was in format 1, so that its folders still resume.
-_SINCE_FORMAT_2 = {"metric": None, "max_cost": None, "max_size": None, "n_bags": 1}
+Loader = Callable[[Any], Code]  # of the code that a study names
 
 
 def versions() -> tuple[str, ...]:
@@ -86,7 +87,7 @@ class Cell:
     """
 
     key: str
-    dataset: Dataset
+    rows: Rows
     pool: PoolRecipe
     trainer: Code | None
     metrics: dict[str, Code]
@@ -114,11 +115,12 @@ class Plan(NamedTuple):
 
 
 def plan_study(study: Study, folder: Path) -> Plan:
+    load = partial(Code.of, folder=folder, depends_on=named_files(study.depends_on, folder))
     metrics: dict[str, Code] = {}
     with naming("metrics"):
         for given in study.metrics:
-            _add_metric(given, folder, metrics)
-    methods = {name: _method(entry, folder, metrics) for name, entry in study.methods.items()}
+            _add_metric(given, load, metrics)
+    methods = {name: _method(entry, load, metrics) for name, entry in study.methods.items()}
     judges = [as_metric(code.load()) for code in metrics.values()]
     if metrics and not study.metrics and all(judge.needs != "numbers" for judge in judges):
         metrics = {"accuracy": Code(METRICS["accuracy"])} | metrics  # for the other methods
@@ -127,20 +129,21 @@ def plan_study(study: Study, folder: Path) -> Plan:
             check_suits(method.build(0), regression=any(j.needs == "numbers" for j in judges))
     for curve in study.curves.values():
         _check_curve(curve)
-    trainers = {name: _trainer(pool, folder) for name, pool in study.pools.items()}
+    trainers = {name: _trainer(pool, load) for name, pool in study.pools.items()}
 
     cells, data, folds = [], {}, study.split.folds
-    for name, dataset in load_datasets(study, folder, judges).items():
-        digest = _hash(*contents(dataset))
-        data[name] = _hash(digest, dataset.pos_label)
+    for name, rows in load_datasets(study, folder, judges).items():
+        data[name] = _hash(*contents(rows))
         for pool in (pool for pool in study.pools.values() if name in pool.datasets):
-            trainer, runs = trainers[pool.name], _runs(study, pool, dataset, methods)
-            recipe = _recipe(pool, trainer, dataset, metrics)
+            trainer, runs = trainers[pool.name], _runs(study, pool, rows, methods)
+            if trainer is not None:
+                _check_trainer(trainer, pool, rows)
+            recipe = _recipe(pool, trainer, metrics)
             for repeat in range(study.repeats if runs else 0):
                 split = folds, study.split.selection, seed_for(study.seed, name, 0, repeat // folds)
                 seed = seed_for(study.seed, name, 1, repeat)
-                key = _hash(versions(), digest, repeat, split, seed, recipe)
-                parts = dataset, pool, trainer, metrics, repeat, *split, seed, versions(), runs
+                key = _hash(versions(), data[name], repeat, split, seed, recipe)
+                parts = rows, pool, trainer, metrics, repeat, *split, seed, versions(), runs
                 cells.append(Cell(key, *parts))
     codes = [code.fingerprint for code in (*metrics.values(), *trainers.values()) if code]
     identities = [method.identity for method in methods.values()]
@@ -148,28 +151,26 @@ def plan_study(study: Study, folder: Path) -> Plan:
     return Plan(sorted(cells, key=lambda cell: cell.repeat), design, data)
 
 
-def _recipe(
-    pool: PoolRecipe, trainer: Code | None, dataset: Dataset, metrics: dict[str, Code]
-) -> tuple[Any, ...]:
-    """All that a cell's results depend on besides its rows. Format 1 had the first three."""
+def _recipe(pool: PoolRecipe, trainer: Code | None, metrics: dict[str, Code]) -> tuple[Any, ...]:
+    """All that a cell's results depend on besides its rows."""
     kind = pool.kind
     if trainer is not None:  # whose smaller pools need not be the start of its larger ones
         kind = getattr(trainer.load(), "__name__", ""), trainer.fingerprint, max(pool.sizes)
-    later = (
+    return (
+        kind,
+        pool.standardize,
+        pool.library,
         sorted(pool.parameters.items()),
         _once_unless_plain(pool.parameters),
         [(name, code.fingerprint) for name, code in metrics.items()],
-        [] if dataset.pos_label is None else [dataset.pos_label],
-        dataset.X.columns.tolist() if pool.kind == STORED else [],
     )
-    return kind, pool.standardize, pool.library, *(later if any(later) else ())
 
 
 def _runs(
-    study: Study, pool: PoolRecipe, dataset: Dataset, methods: dict[str, Method]
+    study: Study, pool: PoolRecipe, rows: Rows, methods: dict[str, Method]
 ) -> tuple[PlannedRun, ...]:
     runs, is_stored = [], pool.kind == STORED
-    for size in [len(dataset.member_names)] if is_stored else pool.sizes:
+    for size in [rows.X.n_members] if is_stored else pool.sizes:
         for entry in (entry for entry in study.methods.values() if pool.name in entry.pools):
             method = methods[entry.name]
             for mode in ["predictions"] if is_stored else entry.modes:
@@ -182,7 +183,7 @@ def _runs(
     return tuple(runs)
 
 
-def _method(entry: Entry, folder: Path, metrics: dict[str, Code]) -> Method:
+def _method(entry: Entry, load: Loader, metrics: dict[str, Code]) -> Method:
     """A metric that it names is added to `metrics`."""
     target, parameters = entry.target, dict(entry.parameters)
     if isinstance(target, Pruner):
@@ -190,22 +191,18 @@ def _method(entry: Entry, folder: Path, metrics: dict[str, Code]) -> Method:
         seeded = {k: value for k, value in own.items() if k != "random_state" or value is not None}
         target, parameters = type(target), seeded | parameters
     with naming(f"methods.{entry.name}"):
-        if isinstance(target, str) and ":" not in target:
-            code = Code(pruner_class(target), fingerprint(pruner_class(target)))
-        else:
-            code = Code.of(target, folder)
+        is_registered = isinstance(target, str) and ":" not in target
+        code = load(pruner_class(target) if is_registered else target)
         cls = code.load()
         if not (isinstance(cls, type) and issubclass(cls, Pruner)):
             raise ValueError(f"{describe(target)} is not a subclass of ensprune.Pruner.")
         named = parameters.pop("metric", None) if issubclass(cls, MetricPruner) else None
-        metric = None if named is None else _add_metric(named, folder, metrics)
+        metric = None if named is None else _add_metric(named, load, metrics)
         pruner = build_pruner(cls, describe(target), parameters)
 
     settings = pruner.get_params()
     if isinstance(pruner, MetricPruner):
         settings["metric"] = metric
-        unset = [k for k, default in _SINCE_FORMAT_2.items() if settings.get(k, ()) == default]
-        settings = {key: value for key, value in settings.items() if key not in unset}
     source = code.fingerprint + _once_unless_plain(parameters)
     identity = _hash(cls.__qualname__, source, sorted(settings.items()))
     # These two look at no row, so they would gain nothing from holding some back.
@@ -214,30 +211,38 @@ def _method(entry: Entry, folder: Path, metrics: dict[str, Code]) -> Method:
     return Method(code, parameters, metric, identity, needs_holdout, about)
 
 
-def _add_metric(given: Any, folder: Path, metrics: dict[str, Code]) -> str:
+def _add_metric(given: Any, load: Loader, metrics: dict[str, Code]) -> str:
     """Put the metric among `metrics`, and return its name."""
-    is_built_in = isinstance(given, str) and ":" not in given
-    code = Code(as_metric(given)) if is_built_in else Code.of(given, folder)
-    name = as_metric(code.load()).name
-    is_taken = not is_built_in and name in (*METRICS, "rows")  # "test_rows" is a column
-    if is_taken or metrics.setdefault(name, code).source != code.source:
+    is_named = isinstance(given, str) and ":" not in given
+    code = Code(as_metric(given)) if is_named else load(given)
+    metric = as_metric(code.load())
+    if (
+        is_built_in := METRICS.get(name := metric.name) is metric
+    ):  # as a scorer of scikit-learn's is
+        code = Code(metric)
+    known = metrics.setdefault(name, code)
+    is_other = known.source != code.source and any((known.fingerprint, code.fingerprint))
+    if is_other or (not is_built_in and name in (*METRICS, "rows")):  # "test_rows" is a column
         raise ValueError(f"The name {name!r} is taken. Give your metric's function another.")
     return name
 
 
-def _trainer(pool: PoolRecipe, folder: Path) -> Code | None:
+def _trainer(pool: PoolRecipe, load: Loader) -> Code | None:
     if not pool.is_own:
         return None
     with naming(f"pools.{pool.name}"):
-        code = Code.of(pool.kind, folder)
-        try:
-            inspect.signature(code.load()).bind("X", "y", size=1, random_state=0, **pool.parameters)
-        except TypeError as error:
-            raise ValueError(
-                "Its function must take (X, y, size, random_state) and the line's other settings, "
-                f"and return a fitted pool: {error}."
-            ) from error
-    return code
+        return load(pool.kind)
+
+
+def _check_trainer(code: Code, pool: PoolRecipe, rows: Rows) -> None:
+    given = dict.fromkeys(["size", "random_state", *["sample_weight"] * (rows.weights is not None)])
+    try:
+        inspect.signature(code.load()).bind("X", "y", **given, **pool.parameters)
+    except TypeError as error:
+        raise ValueError(
+            f"pools.{pool.name}: Its function must take (X, y, {', '.join(given)}) and the line's "
+            f"other settings, and return a fitted pool: {error}."
+        ) from error
 
 
 def _once_unless_plain(parameters: dict[str, Any]) -> str:

@@ -28,7 +28,7 @@ from ensprune.studies.curves import CURVES
 from ensprune.studies.plan import Method, Plan
 from ensprune.studies.schema import describe
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, TABLE = "manifest.json", "results.parquet"
 FILES = (MANIFEST, TABLE, *(f"{name}.parquet" for name in CURVES))
 
@@ -53,7 +53,15 @@ class Results:
     @property
     def test_to_train(self) -> float:
         """For the corrected resampled t-test. Selection rows count as training rows."""
-        return 1 / (self.study["folds"] - 1)
+        folds = self.study["folds"]
+        in_time = any(split["kind"] == "time" for split in self.splits.values())
+        # In time, only the stretches before the tested one train: half of them, on average.
+        return max(1 / (folds - 1), in_time * 2 / (folds + 1))
+
+    @property
+    def splits(self) -> dict[str, dict[str, str]]:
+        """The `kind` of split and a `note` on it, for each dataset that is not split at random."""
+        return self.manifest.get("splits", {})
 
     @property
     def metrics(self) -> list[StudyMetric]:
@@ -144,6 +152,7 @@ def _check_manifest(results: Results) -> None:
     texts = [study["name"], study["title"], study["description"], study["reference"] or ""]
     texts += [text for metric in results.metrics for text in (metric.name, metric.title)]
     texts += [line[key] for line in study["pools"] for key in ("name", "kind")]
+    texts += [split[key] for split in results.splits.values() for key in ("kind", "note")]
     texts += [*results.labels.values(), *manifest["versions"].values()]
     texts += [
         failure[key] for failure in results.failures for key in ("dataset", "method", "error")
@@ -180,11 +189,11 @@ def collect(study: Study, plan: Plan, known: Mapping[str, Mapping[str, RunResult
     methods: dict[str, dict[str, str]] = {}
     seeds: dict[str, dict[int, list[int]]] = defaultdict(dict)
     position = {source.name: index for index, source in enumerate(study.datasets)}
-    for cell in sorted(cells, key=lambda cell: position[cell.dataset.name]):
-        seeds[cell.dataset.name][cell.repeat] = [cell.split_seed, cell.seed]
+    for cell in sorted(cells, key=lambda cell: position[cell.rows.name]):
+        seeds[cell.rows.name][cell.repeat] = [cell.split_seed, cell.seed]
         for run in cell.runs:
             where = {
-                "dataset": cell.dataset.name,
+                "dataset": cell.rows.name,
                 "pool": cell.pool.name,
                 "pool_size": run.view.size,
                 "repeat": cell.repeat,
@@ -213,6 +222,11 @@ def collect(study: Study, plan: Plan, known: Mapping[str, Mapping[str, RunResult
         "study": study.for_manifest(),
         "design": plan.design,
         "data": plan.data,
+        "splits": {
+            cell.rows.name: {"kind": cell.rows.kind, "note": cell.rows.note}
+            for cell in cells
+            if cell.rows.kind != "random"
+        },
         "methods": _named_apart(study, methods),
         "metrics": [metric._asdict() for metric in metrics],
         "curves": list(curves),

@@ -4,30 +4,26 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import joblib
 import pandas as pd
 
 from ensprune._checks import check_number
 from ensprune._io import write_atomically
-from ensprune._threads import one_thread
-from ensprune.studies.cell import RunResult, run_cell
+from ensprune.studies.cell import RunResult
 from ensprune.studies.config import load_study
 from ensprune.studies.folder import check_folder, save
-from ensprune.studies.plan import Cell, plan_study
+from ensprune.studies.plan import plan_study
 from ensprune.studies.results import Results, collect
 from ensprune.studies.tables import describe_failures
+from ensprune.studies.workers import workers
 
 Progress = Callable[[int, int], None]
-
-_CONNECT_SECONDS = 10
 
 
 def run_study(
@@ -76,7 +72,7 @@ def run(
     study = study.narrowed(datasets, repeats)
     plan, out = plan_study(study, home), out.expanduser()
     check_folder(out, study)
-    with _workers(n_jobs, scheduler) as parallel:
+    with workers(n_jobs, scheduler) as compute:
         cells, cache = plan.cells, out / "cache"
         cache.mkdir(parents=True, exist_ok=True)
         known = {cell.key: _read_cached(cache / f"{cell.key}.json") for cell in cells}
@@ -88,25 +84,15 @@ def run(
         done = len(cells) - len(waiting)
         try:
             progress(done, len(cells))
-            for key, found in parallel(joblib.delayed(_on_one_thread)(cell) for cell in waiting):
+            for key, found in compute(waiting):
                 known[key].update((result.key, result) for result in found)
                 records = {r.key: r.record for r in known[key].values() if r.record}
                 write_atomically(cache / f"{key}.json", json.dumps(records).encode())
                 progress(done := done + 1, len(cells))
-        except BrokenExecutor as error:
-            raise OSError(
-                "A worker died, most likely from lack of memory or a crash in a pruner. Finished "
-                "cells are kept: run the same command again, with fewer jobs if memory is short."
-            ) from error
         finally:  # also after Ctrl-C, so that what is done can be read
             check_folder(out, study)  # another study may have finished there meanwhile
             results = save(collect(study, plan, known), out)
     return results
-
-
-def _on_one_thread(cell: Cell) -> tuple[str, list[RunResult]]:
-    with one_thread():
-        return cell.key, list(run_cell(cell))
 
 
 def _read_cached(path: Path) -> dict[str, RunResult]:
@@ -116,24 +102,3 @@ def _read_cached(path: Path) -> dict[str, RunResult]:
         }
     except (FileNotFoundError, ValueError):  # not run yet, or cut short by a power failure
         return {}
-
-
-@contextmanager
-def _workers(n_jobs: int, scheduler: str | None) -> Iterator[joblib.Parallel]:
-    options = {"batch_size": 1, "return_as": "generator_unordered"}
-    if scheduler is None:
-        with warnings.catch_warnings():
-            # joblib replaces a worker that has grown, between two cells, and nothing is lost.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            yield joblib.Parallel(n_jobs, max_nbytes=None, **options)
-        return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise ValueError("A scheduler needs Dask: pip install 'ensprune[dask]'.") from error
-    try:
-        client = Client(scheduler, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise OSError(f"No Dask scheduler answers at {scheduler}: {error}") from error
-    with client, joblib.parallel_config(backend="dask", client=client):
-        yield joblib.Parallel(-1, **options)

@@ -1,16 +1,19 @@
 import re
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from plotly.offline import get_plotlyjs
 
 from ensprune.cli import main
 from ensprune.report.chart_data import figure_table
 from ensprune.report.exhibits import setting_exhibits
 from ensprune.report.paper_exhibits import paper_exhibits
+from ensprune.report.write import write_report
 from ensprune.studies import run_study, tables
-from ensprune.studies.results import shipped
+from ensprune.studies.results import open_results, shipped
 
 NAME = "=1+1 </script><img src=x> 50% & $_"
 STUDY = f"""
@@ -82,3 +85,21 @@ def test_every_table_and_figure_of_the_papers_is_made(name, numbers):
         made = next(exhibit for exhibit in exhibits if number in exhibit.title).make()
         values = made if isinstance(made, pd.DataFrame) else figure_table(made)
         assert len(values) >= 5 and values.notna().all(axis=None)
+
+
+def test_an_escape_character_in_a_name_is_shown_as_text(tmp_path):
+    (file := tmp_path / "rows.csv").write_text(
+        "x,y\n" + "".join(f"{n % 7},{n % 2}\n" for n in range(40))
+    )
+    study = {
+        "title": "t\x1b",
+        "datasets": [{"file": file, "target": "y", "name": "d\x1b"}, "iris"],
+        "repeats": 1,
+        "pools": {"p\x1b": {"kind": "elm", "size": 3}},
+        "methods": {"m\x1b[2J": {"pruner": "random", "size": 2}, "bagging": {}},
+    }
+    run_study(study, out := tmp_path / "out")
+    page = write_report(open_results(out), out).read_text(encoding="utf-8")
+    assert "m\\x1b[2J" in page and "d\\x1b" in page
+    assert page.count("\x1b") == get_plotlyjs().count("\x1b")
+    assert [ElementTree.parse(svg) for svg in (out / "figures").glob("*.svg")]

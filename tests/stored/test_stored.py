@@ -21,7 +21,7 @@ from ensprune import Predictions, Pruner, PruneResult, Votes, _pickles, get_prun
 from ensprune._words import in_bytes
 from ensprune.datasets import Dataset, read_like, read_predictions, read_probabilities
 from ensprune.report.write import write_report
-from ensprune.studies import load_results, run_study, runner
+from ensprune.studies import load_results, run_study, workers
 from ensprune.studies.results import open_results
 from tests.helpers import random_votes
 from tests.stored.observing import HERE, NEW, TABLE, observe, rows_for, run_onnx
@@ -146,13 +146,13 @@ def test_saved_predictions_are_read_as_they_were(release, tmp_path):
 @pytest.mark.parametrize("release", sorted(SEEN))
 def test_a_study_opens_and_is_computed_again_without_loss(release, tmp_path, monkeypatch):
     ARCHIVES[release].extractall(tmp_path)
-    folder, computed, run_cell = tmp_path / "study", [], runner.run_cell
+    folder, computed, run_cell = tmp_path / "study", [], workers.run_cell
     assert_holds(observe(load_results(folder)), SEEN[release]["study"])
     monkeypatch.setattr("ensprune.report.write.vector_files", lambda figure: {})
     assert "Reduce-error" in write_report(open_results(folder), folder).read_text("utf-8")
 
     monkeypatch.setattr("ensprune.studies.plan.__version__", "later")
-    monkeypatch.setattr(runner, "run_cell", lambda cell: computed.append(cell) or run_cell(cell))
+    monkeypatch.setattr(workers, "run_cell", lambda cell: computed.append(cell) or run_cell(cell))
     assert len(run_study(HERE / "study.toml", folder)) == 4 and len(computed) == 2
     kept = load_results(next(folder.glob("earlier/1"), folder))
     then = {key: value for key, value in SEEN[release]["study"].items() if key != "seconds"}

@@ -33,6 +33,10 @@ class Fragile(Pruner):
             raise KeyError("three classes")
         return [0]
 
+class Fatal(Pruner):
+    def select(self, votes, rng):
+        os._exit(1)
+
 class Interrupted(Pruner):
     def select(self, votes, rng):
         if note(self) == 4:
@@ -57,7 +61,8 @@ class Workbench:
             line if "=" in line else f'{line} = {{ pruner = "{self.module.name}:{line}" }}'
             for line in methods
         ]
-        sections = ["version = 1", top, "[pools.elm]", pool, "[methods]", *lines]
+        start = f'version = 1\ndepends_on = "{self.helper.name}"'
+        sections = [start, top, "[pools.elm]", pool, "[methods]", *lines]
         self.file.write_text("\n".join(sections), encoding="utf-8")
         return self.file
 

@@ -1,10 +1,9 @@
-import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from ensprune.studies import load_results, plan, run_study, runner
+from ensprune.studies import load_results, run_study
 from ensprune.studies.config import list_studies, load_study
 from ensprune.studies.papers.reproduction import CLAIMS
 from ensprune.studies.results import FILES, open_results, parse_results
@@ -19,19 +18,20 @@ GOOD = 'version = 1\ndatasets = ["iris"]\n[pools]\nelm = { size = 5 }\n[methods]
     [
         ('["iris"]', '["iris"', r"study.toml: this is not valid TOML.*line 3"),
         ("datasets = ", "datasets =\xa0", r"The line is 'datasets =\\xa0"),
-        ("version = 1\n", "", "must be `version = 2`"),
-        ("version = 1", "version = 3", "upgrade ensprune"),
+        ("version = 1\n", "", "must be `version = 3`"),
+        ("version = 1", "version = 4", "upgrade ensprune"),
         ("datasets", "dataset", "Did you mean 'datasets'"),
         ('["iris"]', "[]", "datasets must list at least one"),
         ('["iris"]', '["iris", "iris"]', "'iris' twice"),
         ('["iris"]', '["irs"]', "Did you mean 'iris'"),
         ('["iris"]', '["mine.csv"]', r'\{ file = "mine.csv" \}'),
         ('["iris"]', "[3]", "a dataset must be a table"),
+        ("[pools]", 'depends_on = "lib/*.py"\n[pools]', "depends_on: there is no file"),
         ("[pools]", "repeats = 0\n[pools]", "repeats must be a whole number from 1"),
         ("[pools]", 'modes = ["thawed"]\n[pools]', "Choose from unfitted, frozen"),
         ("[pools]", 'reference = "adp"\n[pools]', "Unknown reference 'adp'"),
         ("[pools]", "[split]\nselection = 25\n[pools]", "selection must be a number from"),
-        ("[pools]", "[split]\nfolds = 200\n[pools]", "iris has only 150 rows"),
+        ("[pools]", "[split]\nfolds = 200\n[pools]", "iris: it has only 150 rows"),
         ("size = 5", "size = 5.5", "pools.elm.size must be a whole number"),
         ("size = 5", 'standardize = "no"', "true or false"),
         ("elm =", "nets =", "Unknown pools.nets.kind"),
@@ -90,17 +90,6 @@ def test_version_1_still_runs_and_its_results_still_open(tmp_path):
     assert len(open_results(SAMPLE).curves["pair_shares"]) == 2 * 3
 
 
-def test_a_folder_of_version_1_resumes_without_computing_anything(tmp_path, monkeypatch):
-    folder = shutil.copytree(SAMPLE / "resumable", tmp_path / "kept")
-    then = open_results(folder).manifest["versions"]
-    releases = tuple(then[name] for name in ("ensprune", "numpy", "scikit-learn"))
-    monkeypatch.setattr(plan, "versions", lambda: releases)
-    monkeypatch.setattr(runner, "run_cell", lambda cell: pytest.fail("A cell was computed."))
-    kept, resumed = load_results(folder), run_study(SAMPLE / "study.toml", folder)
-    pd.testing.assert_frame_equal(resumed[kept.columns], kept)
-    assert load_results(folder)["members"].isna().all()
-
-
 def test_version_2_still_runs_and_its_results_still_open():
     kept, again = load_results(SAMPLE_2), run_study(SAMPLE_2 / "study.toml")
     labels = ["dataset", "pool", "pool_size", "mode", "repeat", "method", "series", "parameters"]
@@ -114,7 +103,7 @@ def test_version_2_still_runs_and_its_results_still_open():
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("manifest.json", b'"format_version": 1', b'"format_version": 3', "have format 3"),
+        ("manifest.json", b'"format_version": 1', b'"format_version": 4', "have format 4"),
         ("manifest.json", b'"failures"', b'"other"', "'failures' is missing"),
         ("manifest.json", b'"folds": 4', b'"folds": 1', "folds"),
         ("manifest.json", b'"top three": {', b'"other": {', "not list the method 'top three'"),

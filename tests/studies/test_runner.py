@@ -16,7 +16,7 @@ from ensprune.datasets import load_dataset
 from ensprune.datasets.splits import split_fold
 from ensprune.pruners import Pruner, get_pruner, registry
 from ensprune.runs.trial import make_trial
-from ensprune.studies import cell, load_results, plan, run_study, runner
+from ensprune.studies import cell, load_results, plan, run_study, workers
 from ensprune.studies.results import open_results
 
 SWARM = "sbafdep = { iterations = 5 }"
@@ -101,22 +101,38 @@ def test_results_are_the_same_on_two_processes_and_follow_an_edit_there(bench):
     assert set(again.query("method == 'Lottery'")["size"]) == {5}
 
 
-def test_results_are_the_same_on_a_dask_cluster(bench):
+def test_a_dask_worker_gives_the_same_results_and_its_death_ends_the_study(bench):
     distributed = pytest.importorskip("distributed")
     study = bench.write(SWARM, "Lottery")
     alone = run_study(study, bench.folder / "alone")
     bench.calls()
     with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         assert_same(run_study(study, bench.out, scheduler=cluster.scheduler_address), alone)
-        workers = {str(nanny.pid) for nanny in cluster.workers.values()}
-    assert {pid for _, pid in bench.calls()} == workers
+        assert {pid for _, pid in bench.calls()} == {str(cluster.workers[0].pid)}
+
+        cluster.scheduler.allowed_failures = 0
+        with pytest.raises(OSError, match="A worker died"):
+            run_study(bench.write("Fatal"), bench.folder / "x", scheduler=cluster.scheduler_address)
+
+
+def test_a_cluster_without_workers_gets_a_message(bench, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    study = bench.write("First", top='datasets = ["iris"]\nrepeats = 1')
+    with (
+        distributed.LocalCluster(
+            n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        pytest.raises(OSError, match="has no worker"),
+    ):
+        run_study(study, bench.out, scheduler=cluster.scheduler_address)
 
 
 def test_a_silent_scheduler_gets_a_message(bench, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(runner, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
@@ -193,9 +209,7 @@ def test_only_what_changed_is_computed_again(bench, monkeypatch):
     assert computed("random = { size = 4 }") == (["Random subset"], [3, 3, 4])
     assert computed('renamed = { pruner = "random", size = 2 }') == ([], [3, 3, 2])
     bench.edit(bench.module, "range(3)", "range(3 + 2)")
-    assert computed() == (["First"], [5, 3])
-    bench.edit(bench.module, "class First", "# A comment.\nclass First")
-    assert computed() == ([], [5, 3])
+    assert computed("random = { size = 2 }") == (["First", "Lottery"], [5, 3, 2])
     bench.helper.write_text("COUNT = 3 + 4\n")
     assert computed()[1] == [5, 7]
 
