@@ -1,7 +1,5 @@
 """Upload a table or a table of predictions, check how it was understood, and correct that."""
 
-from collections.abc import Callable
-
 import pandas as pd
 import streamlit as st
 
@@ -30,32 +28,33 @@ def example_predictions() -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def offer_upload(name: str, title: str, about: str, example: Callable[[], pd.DataFrame]) -> None:
-    st.file_uploader(
-        f"**{title}**: {about}",
-        key=upload.uploader_key(name),
-        max_upload_size=limits.MAX_UPLOAD_MB,
-        accept_multiple_files=name == "predictions",
-        on_change=upload.receive,
-        args=(name,),
-    )
-    csv_button("An example file", example, key=f"example_{name}", help=None)
-
-
 shell.require_shell()
-left, right = st.columns(2)
-with left:
-    offer_upload("table", "A table", "a column of classes, and others to learn from", example_table)
-with right:
-    about = "labels or probabilities, in one file or several at once"
-    offer_upload("predictions", "Predictions", about, example_predictions)
+st.file_uploader(
+    "**A table** to train a pool on, or **predictions** that your own models made",
+    key=upload.uploader_key(),
+    max_upload_size=limits.MAX_UPLOAD_MB,
+    accept_multiple_files=True,
+    on_change=upload.receive,
+    help="Predictions are labels or probabilities, beside the truth. Several files add up, "
+    "whether they come at once or one by one.",
+)
+if upload.has_news():
+    with st.spinner("Reading the file"):
+        upload.read_news()
+    st.rerun()  # the sidebar, already drawn, must name the upload
 
-files = upload.own_files()
-if not files:
+if files := upload.own_files():
+    for other in files[1:]:
+        show_other_file(other)
+    show_preview(files[0])
+else:
+    with st.container(horizontal=True):
+        csv_button("An example table", example_table, key="example_table", help=None)
+        csv_button("Example predictions", example_predictions, key="example_predictions", help=None)
     st.markdown(
         "Your file then takes the dataset's place on every page. Only you see it, and it is gone "
         "when you close or reload this tab.\n\n"
-        "- **Formats:** CSV with any common separator, Excel, Parquet, ARFF or LIBSVM. "
+        "- **Formats:** CSV with any common separator, Excel, Parquet, JSON lines, ARFF or LIBSVM. "
         "Text may be zipped.\n"
         f"- **Limits:** {limits.MAX_UPLOAD_MB} MB, {limits.MAX_ROWS:,} rows, "
         f"{limits.MAX_COLUMNS:,} columns, {limits.MAX_CLASSES:,} classes and "
@@ -66,11 +65,3 @@ if not files:
         "predictions to a table, and upload that:"
     )
     st.code("ensprune prune rows.csv --model forest.joblib --save-predictions votes.csv", "bash")
-else:
-    if files[0].is_stale:
-        with st.spinner("Reading the file"):
-            upload.read_newest()
-        st.rerun()  # the sidebar, already drawn, must name the upload
-    for other in files[1:]:
-        show_other_file(other)
-    show_preview(files[0])

@@ -150,14 +150,14 @@ def test_a_wrong_file_and_a_second_one_leave_the_first_table(visit):
 
     page = visit("your_data")
     drop("first.csv", file(people()).getvalue())
-    page.get_by_text("Every page now uses first.csv").wait_for()
+    page.get_by_text("first.csv is a table").wait_for()
     drop("picture.csv", b"\x89PNG\r\n\x1a\n" + bytes(64))
     page.get_by_text("picture.csv is not in use").wait_for()
-    assert settle(page).get_by_text("Every page now uses first.csv").count() == 1
+    assert settle(page).get_by_text("first.csv is a table").count() == 1
     drop("second.csv", file(people(60)).getvalue())
-    page.get_by_text("Every page now uses second.csv").wait_for()
+    page.get_by_text("second.csv is a table").wait_for()
     page.get_by_role("button", name="Go back to first.csv").click()
-    page.get_by_text("Your table: first.csv").wait_for()
+    page.get_by_text("Your file: first.csv").wait_for()
     arrive(page, "your_data", upload="true").get_by_role("link", name="Overview").click()
     arrive(page, "", upload="true").reload()
     page.get_by_text("no longer in use").wait_for()

@@ -1,18 +1,18 @@
 """Uploading a file without a browser, and correcting how it is read."""
 
 import json
+from urllib.parse import parse_qsl
 
-from ensprune.runs.trial import make_trial, predictions_trial
+from ensprune.runs.trial import make_trial
 from tests.dashboard.driving import healthy, open_page
 from tests.datasets.saving import file
 
 SMALL = {"pool_size": 7, "seed": 0}
-TABLE, PREDICTIONS = 0, 1
 
 
-def upload(content, uploader=TABLE, name="mine.csv", app=None):
+def upload(content, name="mine.csv", app=None):
     app = app or open_page("your_data", **SMALL)
-    app.file_uploader[uploader].upload(name, file(content).getvalue()).run()
+    app.file_uploader[0].upload(name, file(content).getvalue()).run()
     assert not app.exception, app.exception[0].stack_trace
     return app
 
@@ -40,5 +40,9 @@ def correct(app, row, kind):
 
 
 def trial_in_use(app):
-    _, dataset, has_pool = app.session_state["_upload"]
-    return make_trial(dataset, "elm", 7, 0) if has_pool else predictions_trial(dataset, 0)
+    return make_trial(app.session_state["_upload"].rows, "elm", 7, 0)
+
+
+def follow_main_link(app):
+    (link,) = app.get("page_link")
+    return visit_page(app, "overview", **dict(parse_qsl(link.proto.query_string)))

@@ -14,7 +14,9 @@ from tests.dashboard.driving import (
     component_data,
     open_page,
     page_text,
+    plain_text,
     plotted,
+    run_lines,
     shown,
 )
 
@@ -39,13 +41,12 @@ def test_overview_and_its_script_optimise_and_show_the_mean_of_probabilities(tri
     assert (shown(app, "method"), address(app)["metric"]) == (method, "log_loss")
     assert plotted(app, "accuracies")["Pruned"]["y"] == pytest.approx([expected])
     assert charts(app)["accuracies"]["layout"]["yaxis"]["autorange"] == "reversed"
-    assert f"**{result.selection_score:.3f}** | **{expected:.3f}**" in page_text(app)
+    assert f"**{result.selection_score:.3f}** | **{expected:.3f}**" in plain_text(app)
 
-    names = {}
-    exec(app.code[0].value, names)
+    run = run_lines(app.code[0])["run"]
     X, y = rows(trial, trial.split.test)
-    assert names["test_log_loss"] == pytest.approx(expected)
-    assert log_loss(y, names["exported"].predict_proba(X)) == pytest.approx(expected)
+    assert run.report.to_dict()["test_score"] == pytest.approx(expected)
+    assert log_loss(y, run.model.predict_proba(X)) == pytest.approx(expected)
 
 
 def test_the_explorer_follows_the_positive_class(trial):

@@ -4,16 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.dashboard.driving import (
-    address,
-    healthy,
-    open_page,
-    page_text,
-    plotted,
-    settle,
-    shown,
-)
-from tests.dashboard.uploading import PREDICTIONS, SMALL, kinds, labelled, upload, visit_page
+from ensprune import prune
+from ensprune.datasets import read_outputs
+from tests.dashboard.driving import address, healthy, plain_text, run_lines, settle, shown
+from tests.dashboard.uploading import follow_main_link, labelled, upload, visit_page
 
 RNG = np.random.default_rng(0)
 TRUTH = pd.Series(RNG.choice(["ill", "well"], 120), name="truth").rename_axis("id")
@@ -29,44 +23,54 @@ def files(tmp_path, monkeypatch):
     return [Path(f"{name}.csv") for name in ILL]
 
 
-def script_repeats(app, metric):
-    names = {}
-    exec(app.code[0].value, names)
-    assert (
-        f"**{names[f'selection_{metric}']:.3f}** | **{names[f'test_{metric}']:.3f}**"
-        in page_text(app)
-    )
-    return names
+def one_by_one(files):
+    app = None
+    for path in files:
+        app = upload(path.read_bytes(), path.name, app)
+    return healthy(app)
 
 
-def test_several_files_are_joined_and_blended_for_log_loss(files):
-    app = open_page("your_data", **SMALL)
-    app.file_uploader[PREDICTIONS].set_value([(f.name, f.read_bytes(), "text/csv") for f in files])
-    assert "120 rows, 4 members' probabilities and 2 classes" in page_text(healthy(app.run()))
-    assert kinds(app)["d: ill"] == "member"
-    visit_page(app, "overview", downloads="true")
-    assert shown(app, "metric") == "log_loss"
-    names = script_repeats(app, "log_loss")
-    assert plotted(app, "accuracies")["Pruned"]["y"] == pytest.approx([names["test_log_loss"]])
-    assert "This page is about votes" in page_text(visit_page(app, "good_bad"))
-    assert "| Log loss |" in page_text(visit_page(app, "explorer"))
+def test_files_add_up_and_the_main_link_leads_to_the_blend_that_prune_gives(files):
+    alone = one_by_one(files[:1])
+    assert "of 1 member," in plain_text(alone) and not alone.get("page_link")
+    app = one_by_one(files)
+    assert "the probabilities of 4 members, 120 rows and 2 classes" in plain_text(app)
+    healthy(labelled(app.multiselect, "Files").unselect("b.csv").run())
+    assert app.session_state["_upload"].dataset.member_names == ["a", "c", "d"]
+
+    facts = prune(read_outputs(["a.csv", "c.csv", "d.csv"]), random_state=0).report.to_dict()
+    assert facts["test_score"] < facts["best_member_test_score"]
+    assert shown(follow_main_link(app), "metric") == "log_loss"
+    assert f"**{facts['selection_score']:.3f}** | **{facts['test_score']:.3f}**" in plain_text(app)
+    run = run_lines(visit_page(app, "overview", seed="0", downloads="true").code[0])["run"]
+    assert run.report.to_dict()["test_score"] == facts["test_score"]
+    assert "This page is about votes" in plain_text(visit_page(app, "good_bad"))
+
+
+def test_members_may_come_before_the_truth(files):
+    for name in ILL:
+        ILL[name].rename("p_ill").to_csv(f"{name}.csv")
+    TRUTH.to_csv("truth.csv")
+    app = one_by_one([*files, Path("truth.csv")])
+    assert app.session_state["_upload"].dataset.member_names == list(ILL)
 
 
 def test_a_lone_column_waits_for_its_class_which_stays_out_of_the_link(files):
-    table = ILL.assign(truth=TRUTH)
-    table.to_csv("mine.csv", index=False)
-    app = upload(Path("mine.csv").read_bytes(), PREDICTIONS)
-    assert "does not say which of the classes" in app.error[0].value
+    ILL.assign(truth=TRUTH).to_csv("mine.csv", index=False)
+    app = upload(Path("mine.csv").read_bytes())
+    assert "_upload" not in app.session_state and "pos_label" not in plain_text(app)
     healthy(labelled(app.selectbox, "Probability of class").select("ill").run())
     visit_page(app, "overview", metric="f1", positive="1", downloads="true")
     assert address(app)["positive"] == "1"
-    assert script_repeats(app, "f1")["on_test"].pos_label == "well"
+    report = run_lines(app.code[0])["run"].report
+    assert report.trial.test.pos_label == "well"
+    assert f"**{report.comparison.test_score:.3f}** |\n" in plain_text(app)
 
 
 @pytest.mark.browser
 def test_files_chosen_at_once_arrive_together(files, visit):
     page = visit("your_data")
     settle(page)
-    page.locator("input[type=file]").nth(PREDICTIONS).set_input_files(files)
-    page.get_by_text("4 members' probabilities").wait_for()
+    page.locator("input[type=file]").set_input_files(files)
+    page.get_by_text("the probabilities of 4 members").wait_for()
     assert page.get_by_text("Go back to").count() == 0

@@ -10,16 +10,22 @@ import numpy as np
 import pytest
 import streamlit as st
 
-from ensprune._paths import ROOT
+from ensprune import get_pruner
 from ensprune.dashboard.runtime import work
-from ensprune.dashboard.widgets.text import escape
 from ensprune.datasets import read_table
 from ensprune.runs.trial import make_trial
-from tests.dashboard.driving import address, charts, healthy, navigate, open_page, page_text, settle
+from tests.dashboard.driving import (
+    FOLLOWERS,
+    address,
+    charts,
+    healthy,
+    navigate,
+    open_page,
+    plain_text,
+    settle,
+)
 from tests.dashboard.uploading import (
-    PREDICTIONS,
-    TABLE,
-    correct,
+    follow_main_link,
     kinds,
     labelled,
     trial_in_use,
@@ -28,8 +34,7 @@ from tests.dashboard.uploading import (
 )
 from tests.datasets.saving import HOSTILE, file, people, votes_table
 
-PAGES = sorted((ROOT / "pages").glob("*.py"))
-FOLLOWERS = [page.stem for page in PAGES if "current_trial()" in page.read_text(encoding="utf-8")]
+QUICK = {"iterations": "2", "population": "4", "race_seeds": "2", "methods": "most_accurate"}
 VIEWS = {  # all but the first
     "swarm": ["race", "sweeps"],
     "good_bad": ["swarm"],
@@ -37,31 +42,36 @@ VIEWS = {  # all but the first
 }
 
 
-def test_an_upload_is_previewed_and_gives_the_trial_that_python_gives():
-    table = people().assign(id=range(40))
+def test_a_table_is_previewed_and_its_link_leads_to_what_python_gives():
+    table = people(80).assign(id=range(80))
+    table.loc[0, "city"] = None
     app = healthy(upload(table))
     numbers = dict.fromkeys(["age", "income", "score"], "number")
     assert kinds(app) == {**numbers, "city": "category", "id": "ignore"}
-    assert "40 rows, 4 attributes and 2 classes" in app.success[0].value
-    assert escape("Column 'id' is left out") in page_text(app)
-    expected = make_trial(read_table(file(table)), "elm", 7, 0)
-    np.testing.assert_array_equal(trial_in_use(app).test.codes, expected.test.codes)
-
-
-def test_an_upload_shows_its_gaps_the_way_on_and_what_a_reload_does():
-    table = people()
-    table.loc[0, "city"] = None
-    app = healthy(upload(table))
+    assert "is **a table**: 4 attributes, 80 rows and 2 classes" in app.success[0].value
     first_values = app.main.dataframe[0].value.set_index("Column")["First values"]
     assert first_values["city"].startswith("(empty), ")
-    assert "prune" in app.get("page_link")[0].proto.label
-    assert any("Reloading" in caption.value for caption in app.sidebar.caption)
+
+    trial = make_trial(read_table(file(table)), "forest", 7, 0)
+    kept = get_pruner("distill", random_state=0).prune(trial.selection)
+    scores = (rows.accuracy(kept.members, kept.weights) for rows in (trial.selection, trial.test))
+    assert "**{:.1%}** | **{:.1%}**".format(*scores) in plain_text(follow_main_link(app))
 
 
-def test_probabilities_are_refused_until_their_column_is_left_out():
-    app = upload(votes_table().assign(p=np.linspace(0, 1, 40)), PREDICTIONS)
-    assert "probabilities" in app.error[0].value
-    assert trial_in_use(healthy(correct(app, 5, "ignore"))).selection.n_members == 5
+def test_the_box_says_which_kind_it_found_and_takes_a_correction():
+    app = healthy(upload(votes_table(), "votes.csv", upload(people())))
+    assert "holds **predictions**: the labels of 5 members" in app.success[0].value
+    assert trial_in_use(app).pool is None and not app.file_uploader[0].value
+    healthy(labelled(app.selectbox, "The file holds").select(False).run())
+    assert "is **a table**: 5 attributes" in app.success[0].value
+    assert trial_in_use(app).pool.size == 7
+
+
+def test_an_address_made_for_an_upload_shows_no_other_dataset_in_its_place():
+    link = address(visit_page(upload(people()), "diversity"))
+    reloaded = open_page("diversity", **link)
+    assert "no longer in use" in plain_text(reloaded) and not charts(reloaded)
+    assert charts(labelled(reloaded.button, "Use the named datasets").click().run())
 
 
 def test_going_back_using_again_and_forgetting():
@@ -72,7 +82,7 @@ def test_going_back_using_again_and_forgetting():
     assert app.session_state["_upload"].name == "mine.csv"
     labelled(app.button, "Forget this file").click().run()
     assert app.session_state["_upload"] is None
-    assert not app.main.dataframe and app.file_uploader[TABLE].value is None
+    assert not app.main.dataframe and not app.file_uploader[0].value
 
 
 class Trap:
@@ -83,11 +93,10 @@ class Trap:
         return self.path.touch, ()
 
 
-@pytest.mark.parametrize("uploader", [TABLE, PREDICTIONS])
 @pytest.mark.parametrize("protocol", [0, 5])
-def test_a_pickle_is_never_loaded(tmp_path, uploader, protocol):
+def test_a_pickle_is_never_loaded(tmp_path, protocol):
     content = pickle.dumps(Trap(tmp_path / "loaded"), protocol)
-    assert upload(content, uploader, "model.joblib").error
+    assert upload(content, "model.joblib").error
     assert not (tmp_path / "loaded").exists()
     pickle.loads(content)
     assert (tmp_path / "loaded").exists()
@@ -100,7 +109,7 @@ def everything_shown(app):
 def test_visitors_with_the_same_file_name_and_link_never_see_each_others_upload():
     def private(word):
         table = votes_table(labels=(f"{word}_yes", f"{word}_no"))
-        app = upload(table.add_prefix(word).rename(columns={f"{word}truth": "truth"}), PREDICTIONS)
+        app = upload(table.add_prefix(word).rename(columns={f"{word}truth": "truth"}))
         return visit_page(app, "lattice")  # its search is cached
 
     shared_before = set(work._SHARED._values)
@@ -163,35 +172,29 @@ def offered_cells(monkeypatch):
 
 def every_view(app, stem):
     """Show each view of a page, with its downloads opened."""
-    yield visit_page(app, stem, downloads="true")
+    yield visit_page(app, stem, downloads="true", **QUICK)
     for view in VIEWS.get(stem, ()):
         yield healthy(app.segmented_control("view_picker").set_value(view).run())
 
 
-@pytest.mark.parametrize("uploader", [TABLE, PREDICTIONS])
+@pytest.mark.parametrize("are_votes", [False, True])
 def test_an_upload_works_on_every_page_and_its_names_stay_text(
-    uploader, monkeypatch, offered_cells
+    are_votes, monkeypatch, offered_cells
 ):
     monkeypatch.setattr(
         "ensprune.dashboard.runtime.work.shared_trial", None
     )  # no page may ask for one
-    content = hostile_table() if uploader == TABLE else hostile_votes()
-    app = healthy(upload(content, uploader, "<b>![x](x).csv"))
+    content = hostile_votes() if are_votes else hostile_table()
+    app = healthy(upload(content, "<b>![x](x).csv"))
     assert not markup_in(app)
-    n_views = None if uploader == PREDICTIONS else 1  # only predictions name their members
+    n_views = None if are_votes else 1  # only predictions name their members
     for stem in FOLLOWERS:
         for _ in islice(every_view(app, stem), n_views):
-            assert charts(app) or app.get("bidi_component") or app.info or app.main.button, stem
+            assert charts(app) or app.get("bidi_component"), stem
             assert not markup_in(app), stem
     assert not [cell for cell in offered_cells if cell.startswith("=")]
-    if uploader == PREDICTIONS:
+    if are_votes:
         assert {"'=1+1", "<b>", HOSTILE[0]} <= offered_cells
-
-
-def test_a_second_file_replaces_the_first():
-    app = upload(votes_table(), PREDICTIONS, "votes.csv", upload(people()))
-    assert app.session_state["_upload"].name == "votes.csv"
-    assert app.file_uploader[TABLE].value is None
 
 
 @pytest.mark.browser
@@ -202,8 +205,8 @@ def test_in_a_browser_an_upload_reaches_the_player_as_text_and_not_a_second_visi
     page.route("**/x", lambda route: route.abort())
     content = file(hostile_votes()).getvalue()
     files = {"name": "<b>.csv", "mimeType": "text/csv", "buffer": content}
-    page.locator("input[type=file]").nth(PREDICTIONS).set_input_files(files)
-    page.get_by_text("Every page now uses <b>.csv").wait_for()
+    page.locator("input[type=file]").set_input_files(files)
+    page.get_by_text("<b>.csv holds predictions").wait_for()
     # Streamlit's own export would write =1+1 as a formula.
     page.get_by_test_id("stDataFrame").first.hover()
     page.get_by_role("button", name="Search").first.wait_for()
@@ -211,7 +214,7 @@ def test_in_a_browser_an_upload_reaches_the_player_as_text_and_not_a_second_visi
 
     navigate(page, "Fish swarm")
     page.get_by_role("heading", name="Fish swarm").wait_for()
-    settle(page).get_by_text("Your table: <b>.csv").wait_for()
+    settle(page).get_by_text("Your file: <b>.csv").wait_for()
     page.get_by_test_id("stBidiComponentIsolated").get_by_text(HOSTILE[0]).first.wait_for()
     assert not [url for url in requests if url.endswith("/x")]
 
