@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ensprune._io import spreadsheet_csv, write_atomically
+from ensprune._words import counted
 from ensprune.cli.outputs import tell
 from ensprune.cli.prune_options import DIALS
 from ensprune.cli.sources import find_label, is_regression, read_beside, read_model, read_source
@@ -20,7 +21,8 @@ from ensprune.runs.blending import blend_table, predictions_table
 from ensprune.runs.defaults import DEFAULT_POOL, DEFAULT_POOL_SIZE
 from ensprune.runs.preparation import CLEAN_INPUT, PREPARATION_NOTE, preparation_lines
 from ensprune.runs.pruning import PruningRun
-from ensprune.scoring.metrics import load_metric
+from ensprune.runs.submission import submission_csv
+from ensprune.scoring.metrics import as_metric, load_metric
 
 SUFFIXES = {
     "save": MODEL_SUFFIXES,
@@ -53,6 +55,7 @@ def read_arguments(options: Options) -> Options:
 
     given = {name: options[name] for name in _FOR_READERS} | reading
     if options["predictions"]:
+        given |= {name: options[name] for name in ("truth_file", "class_names")}
         given["pos_label"] = options["positive"]
     data = read_source(sources, model, regression=regression, **given)
     test = (
@@ -82,7 +85,7 @@ def read_arguments(options: Options) -> Options:
 
 def write_files(run: PruningRun, data: Dataset, options: Options) -> None:
     if path := options["save_predictions"]:
-        table = predictions_table([outputs for _, outputs in run.unseen()])
+        table = predictions_table(run.unseen())
         _write_table(path, table, f"the predictions on {len(table):,} unseen rows")
     if path := options["save"]:
         measures = run.report.measures
@@ -98,13 +101,26 @@ def write_files(run: PruningRun, data: Dataset, options: Options) -> None:
         run.policy.save(path)
         tell(f"Saved the policy of early exit to {path}")
     if path := options["save_blend"]:
-        new, names = data, [data.member_names[index] for index in run.result.members]
-        if files := list(options["apply"]):
-            new = read_like(files, data, labelled=False, members=names, **options["reading"])
-            for note in new.notes:
-                tell(f"{new.name}: {note}")
-        table = blend_table(new, names, run.result.weights)
+        _write_blend(path, run, data, options)
+
+
+def _write_blend(path: Path, run: PruningRun, data: Dataset, options: Options) -> None:
+    new, names = data, [data.member_names[index] for index in run.result.members]
+    if files := list(options["apply"]):
+        new = read_like(files, data, labelled=False, members=names, **options["reading"])
+        for note in new.notes:
+            tell(f"{new.name}: {note}")
+    ranked_on = data if options["average"] == "ranks" else None
+    table = blend_table(new, names, run.result.weights, ranked_on)
+    if n_silent := int(table["prediction"].isna().sum()):
+        tell(f"On {counted(n_silent, 'row')} every kept member abstains, so the cell is empty.")
+    if not (sample := options["sample_submission"]):
         _write_table(path, table, f"the blend on {len(table):,} rows")
+        return
+    needs = as_metric(load_metric(options["metric"])).needs if options["metric"] else None
+    text, what = submission_csv(sample, table, new, data, "probabilities" if ranked_on else needs)
+    write_atomically(path, text.encode())
+    tell(f"Saved {what} to {path}, in the layout of {sample}")
 
 
 def _write_table(path: Path, table: pd.DataFrame, what: str) -> None:

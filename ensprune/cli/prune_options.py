@@ -30,6 +30,9 @@ _CLASHES = [
 ]
 _NEEDS = [
     ("id_column", ["predictions"], "it joins files of predictions"),
+    ("truth_file", ["predictions"], "a table holds its own truth"),
+    ("class_names", ["predictions"], "they are the members' names for the classes"),
+    ("sample_submission", ["apply"], "that gives the predictions on its rows"),
     ("apply", ["predictions"], "a model is applied by saving it with --save"),
     ("apply", ["save_blend"], "that names the file for the blended predictions"),
     ("save_blend", ["predictions"], "a model is applied by saving it with --save"),
@@ -40,6 +43,13 @@ _NEEDS = [
 
 def as_flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def _parse_class_name(setting: str) -> tuple[str, str]:
+    code, _, name = setting.partition("=")
+    if not (code and name):
+        raise click.BadParameter(f"give CODE=NAME, such as 1=yes, not {setting!r}.")
+    return code, name
 
 
 _OPTIONS: list[Callable[..., Any]] = [
@@ -99,6 +109,18 @@ _OPTIONS: list[Callable[..., Any]] = [
     ),
     click.option("--no-shuffle", is_flag=True, help="The first rows train, and the last test."),
     click.option("--id-column", metavar="COL", help="Join files on this. Guessed if left out."),
+    click.option(
+        "--truth-file",
+        metavar="FILE",
+        help="The file that holds the truth and no member: one of SOURCE, or one more.",
+    ),
+    click.option(
+        "--class-names",
+        multiple=True,
+        metavar="CODE=NAME",
+        callback=lambda _, __, settings: dict(map(_parse_class_name, settings)) or None,
+        help="What the members call a class of the truth, such as 1=yes. May be repeated.",
+    ),
     click.option("--pool", metavar="KIND", help="To train: forest (default), trees, elm or mixed."),
     click.option("--pool-size", type=int, metavar="N", help="How many to train. Default: 200."),
     click.option(
@@ -176,6 +198,12 @@ _OPTIONS: list[Callable[..., Any]] = [
         type=_OUTPUT,
         metavar="FILE",
         help="Save the kept members' blend as a .csv: on the rows of --apply, or else of SOURCE.",
+    ),
+    click.option(
+        "--sample-submission",
+        type=INPUT,
+        help="Write --save-blend in this file's layout: its ids, its columns, and labels or "
+        "probabilities as it and --metric show.",
     ),
     reading_options,
 ]

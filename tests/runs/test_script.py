@@ -66,7 +66,8 @@ def test_reproduces_a_corrected_upload_whatever_its_names(tmp_path, monkeypatch)
 def test_reproduces_a_table_of_predictions(size, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     source = make_trial(load_dataset("bupa"), "elm", 9, 0)
-    predictions_table([source.selection, source.test]).to_csv(Path("votes.csv"), index=False)
+    parts = [(Rows.of(votes), votes) for votes in (source.selection, source.test)]
+    predictions_table(parts).to_csv(Path("votes.csv"), index=False)
     trial = make_trial(read_predictions("votes.csv"), random_state=SEED)
     assert_reproduces(trial.first(size), get_pruner("exact"))
 

@@ -135,7 +135,8 @@ def test_long_form_is_known_by_its_shape(models, lacking):
     y, shares = made(ANSWERS)
     runs = [
         pd.DataFrame(shares[:, index], columns=[".pred_no", ".pred_yes"]).assign(
-            **{".row": range(60), "id": np.arange(60) % 5, "outcome": y, ".config": model}
+            **{".row": range(60), "id": np.arange(60) % 5, "outcome": y, ".config": model},
+            penalty=index / 4 + 0.1,
         )
         for index, model in enumerate(models)
     ]
@@ -270,6 +271,8 @@ def test_classes_that_end_in_numbers_keep_one_that_is_never_true():
 def test_the_truth_needs_evidence():
     table = votes_table(n_members=3).set_axis(["rf", "svm", "knn", "species"], axis=1)
     assert_holds(read_outputs(file(table), **asked(file(table))[1]["The truth is species"]), table)
+    two = table.rename(columns={"knn": "true_skill", "species": "label"})
+    assert "Any of 'true_skill', 'label' may be the truth" in asked(file(two))[0]
     numbered = votes_table().rename(columns={"truth": "species"})
     assert_holds(read_outputs(file(numbered)), numbered)
     assert_reads(read_probabilities(file(wide(PETS).rename(columns={"truth": "pet"}))), PETS)

@@ -90,8 +90,23 @@ def test_marks_have_no_truth_and_cannot_vote(marks):
     table = pd.DataFrame(np.array(marks)[right * 1], columns=["gpt", "llama", "qwen"])
     table = table.assign(question_id=range(40), topic=[*"ab"] * 20)
     long = table.melt(["question_id", "topic"], var_name="model", value_name="correct")
-    for data in (read_outputs(file(table)), read_outputs(lines(long))):
+    answered = long.assign(answer=np.arange(120) % 7)
+    scored = long.rename(columns={"correct": "score"}).assign(gold=long["question_id"] % 4 + 2)
+    for data in map(read_outputs, [file(table), lines(long), file(answered), file(scored)]):
         assert (data.holds, cells(data)) == ("marks", right.tolist())
         assert member_outputs(data).member_hits.tolist() == right.sum(axis=0).tolist()
         with pytest.raises(ValueError, match="cannot vote"):
             member_outputs(data).predict()
+
+
+def test_an_answer_that_is_logged_twice_is_named():
+    with pytest.raises(ValueError, match=r"'model_0' has several rows of question 'What is 3\?'"):
+        read_outputs(file(log(votes_table()).iloc[[*range(200), 3]]))
+
+
+def test_new_rows_that_code_the_classes_another_way_are_no_abstentions():
+    table = votes_table(labels=(0, 1))
+    first, new = read_outputs(file(table)), table.drop(columns="truth")
+    for recoded in (new["model_1"].map({0: "no", 1: "yes"}), new["model_1"] + 1):
+        with pytest.raises(ValueError, match=r"'model_1' predicts .* but the true labels are"):
+            read_like(file(new.assign(model_1=recoded)), first, labelled=False)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ensprune._types import Indices
 from ensprune._words import counted
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members.joining import Joined
-from ensprune.datasets.readers.members.shapes import is_score
-from ensprune.datasets.readers.values import LABEL_GAPS, NUMBER_GAPS, label_key, quote
+from ensprune.datasets.readers.values import LABEL_GAPS, NUMBER_GAPS, quote
 
 RENAME = 'say which is which, as in `class_names={{"{}": "{}"}}`'
 
@@ -24,47 +24,79 @@ def coded(cells: Cells, reading: Joined) -> tuple[NDArray[np.integer], list[Any]
     return min(found, key=lambda way: np.count_nonzero(way[0] >= len(classes)))
 
 
-def why_no_vote(cells: Cells, reading: Joined) -> str:
-    """The evidence that a column is no member, if any. One that recodes the classes is refused."""
-    classes, n_classes = reading.classes, len(reading.classes)
-    keys = reading.known.keys()
-    if not (used := set(cells.label_keys()) - (NUMBER_GAPS - keys)):
-        return "it is empty"
-    if used <= set(map(label_key, classes)):
-        return ""
-    if is_score(cells, keys):
+def voters(columns: list[Cells], reading: Joined, among_scores: bool) -> list[Cells]:
+    """The columns of labels, or of a tree's 0 and 1 `among_scores`. The others are left out."""
+    known = {*reading.known, *"01" * among_scores}
+    voting = {reading.whose(c.name) for c in columns if not known.isdisjoint(c.label_keys(200))}
+    for cells in columns:
+        used = set(cells.label_keys()) - (NUMBER_GAPS - known)
+        is_plain = used <= reading.known.keys() or (among_scores and used <= {"0", "1"})
+        if cells.name in reading.sure or (used and is_plain):
+            continue
+        if not used:
+            reading.leave_out(cells.name, "it is empty")
+        elif known.isdisjoint(used) and reading.whose(cells.name) in voting:
+            reading.leave_out(cells.name, "it stands beside that member's labels")
+        else:
+            if voting:
+                check_coding(cells, reading)
+            if reason := _why_no_vote(cells, used, reading):
+                reading.reject(cells.name, reason)
+    return [cells for cells in columns if cells.name in reading.columns]
+
+
+def _why_no_vote(cells: Cells, used: set[str], reading: Joined) -> str:
+    if used.isdisjoint(reading.known):
+        return f"none of its values ({quote(sorted(used), 3)}) is a label of the truth"
+    codes, truth, sizes = _against_truth(cells, reading)
+    answers = codes[codes < len(sizes)]
+    hits, chance = np.sum(codes == truth), sizes[answers].sum() / sizes.sum()
+    is_stray = len(answers) < len(codes) / 2 and len(used) > 2 * len(sizes)
+    is_blind = hits < chance + 3 * chance**0.5  # a member that often refuses still beats chance
+    return "most of its values are not labels of the truth" if is_stray and is_blind else ""
+
+
+def check_coding(cells: Cells, reading: Joined) -> None:
+    """Refuse a column that has another word or number in place of a class."""
+    used, classes = set(cells.label_keys()) - (NUMBER_GAPS - reading.known.keys()), reading.classes
+    if len(used) > len(classes) + 1:
+        return
+    codes, truth, sizes = _against_truth(cells, reading)
+    answers = codes[codes < len(classes)]
+    if len(answers) >= 0.9 * len(codes) or len(np.unique(answers)) == len(classes):
+        return
+    # Each class's recall, were every answer read as the class that it goes with most.
+    table = np.zeros((codes.max() + 1, len(classes) + 1))
+    np.add.at(table, (codes, truth), np.append(1 / sizes, 0)[truth])
+    gain = (table.max(axis=1).sum() - max(np.trace(table), 1)) / len(classes)
+    # Numbers that overlap the classes are shifted. With no truth to compare, so are any others.
+    is_shifted = cells.is_whole if len(answers) else reading.y is None
+    if (is_shifted and len(used) > 1) or gain > np.sqrt(np.mean(1 / sizes) / 2):
+        word = coded(cells, reading)[1][-1]
         raise reading.unexplained(
             cells.name,
-            f"Column {cells.name!r} holds probabilities or scores, such as "
-            f"{quote(sorted(used - keys), 2)}, and a vote needs labels. Give every member's "
-            "predicted class, or every member's probabilities.",
+            f"Column {cells.name!r} predicts {quote(sorted(used))}, but the true labels are "
+            f"{quote(map(str, classes))}. Write both the same way, or "
+            f"{RENAME.format(classes[table[-1].argmax()] if table.any() else 'CLASS', word)}.",
         )
-    if not used & keys and len(used) > n_classes + 1:
-        return f"none of its values ({quote(sorted(used), 3)}) is a label of the truth"
-    codes, found, _ = coded(cells, reading)
-    truth = reading.y.cat.codes.to_numpy()
-    codes, truth = (side[(codes >= 0) & (truth >= 0)].astype(np.intp) for side in (codes, truth))
-    answers, sizes = codes < n_classes, np.bincount(truth, minlength=n_classes).clip(1)
-    if len(used) <= n_classes + 1 and np.sum(~answers) > len(codes) / 10:
-        # Each class's recall, were every answer read as the class that it goes with most.
-        table = np.zeros((len(found), n_classes))
-        np.add.at(table, (codes, truth), 1 / sizes[truth])
-        gain = (table.max(axis=1).sum() - max(np.trace(table), 1)) / n_classes
-        in_numbers = cells.is_whole and answers.any() and len(used) > 1
-        lacks_class = len(np.unique(codes[answers])) < n_classes
-        if lacks_class and (in_numbers or gain > np.sqrt(np.mean(1 / sizes) / 2)):
-            rename = RENAME.format(classes[table[-1].argmax()], found[-1])
-            raise reading.unexplained(
-                cells.name,
-                f"Column {cells.name!r} predicts {quote(sorted(used))}, but the true labels are "
-                f"{quote(map(str, classes))}. Write both the same way, or {rename}.",
-            )
-    if not answers.any():
-        return f"none of its values ({quote(sorted(used), 3)}) is a label of the truth"
-    hits, chance = np.sum(codes == truth), (sizes / len(truth))[codes[answers]].sum()
-    if answers.mean() < 0.5 and len(used) > 2 * n_classes and hits < chance + 3 * chance**0.5:
-        return "most of its values are not labels of the truth"
-    return ""
+
+
+def _against_truth(cells: Cells, reading: Joined) -> tuple[Indices, Indices, Indices]:
+    """The codes of a column's answers, the truth's there (or -1), and the classes' sizes."""
+    codes = coded(cells, reading)[0].astype(np.intp)
+    truth = np.full(len(codes), -1) if reading.y is None else reading.y.cat.codes.to_numpy(np.intp)
+    codes, truth = codes[codes >= 0], truth[codes >= 0]
+    return codes, truth, np.bincount(truth + 1, minlength=len(reading.classes) + 1)[1:].clip(1)
+
+
+def why_none(reading: Joined, holds: str) -> str:
+    what = f"the labels of {reading.truth!r} ({quote(reading.classes)})"
+    message = f"No column of {reading.sheet.name} predicts {what if reading.classes else holds}."
+    for cells in reading.rejected.values():
+        if len(theirs := sorted(cells.label_keys())) == len(reading.classes):
+            rename = RENAME.format(reading.classes[0], theirs[0])
+            return f"{message} If the {quote(theirs)} of {cells.name!r} are the classes, {rename}."
+    return " ".join([message, *reading.dataset({}).notes[:4]])
 
 
 def votes(cells: Cells, reading: Joined) -> pd.Categorical:

@@ -20,12 +20,20 @@ _MOST_OPTIONS = 10  # so few different truths are classes, however few the rows
 _LEAST_RIGHT = 0.1  # the share of rows that the best member matches; a regression matches none
 
 
+def has_marks(reading: Joined) -> bool:
+    """Whether the parts have a column that is named for marks."""
+    return any(
+        names.MARK.fullmatch(n) for o, part in reading.parts.items() if o for n in part.names
+    )
+
+
 def keep_marks(reading: Joined) -> bool:
     """If the members' columns hold only marks of right and wrong, leave out all the others."""
-    titles = {name: title for name, (_, title) in reading.origins.items()}
-    free = [n for n in reading.columns if n in titles and reading.chosen.get(n) != "ignore"]
-    said = [name for name in free if names.MARK.fullmatch(titles[name])] * reading.sheet.joined
-    free = said or [name for name in free if not names.is_bookkeeping(titles[name])]
+    said = [
+        name for name, (o, title) in reading.origins.items() if o and names.MARK.fullmatch(title)
+    ]
+    reading.columns |= {name: reading[name] for name in said if name not in reading.chosen}
+    free = [name for name in reading.columns if name in said or not said]
     keys = {name: set(reading.columns[name].label_keys(20)) - NUMBER_GAPS for name in free}
     marks = [name for name in free if keys[name] and keys[name] <= _MARKS]
     others = [reading.columns[name] for name in free if name not in marks]
@@ -61,7 +69,7 @@ def keep_open_answers(reading: Joined) -> bool:
     }
     if len(sizes) <= _MOST_OPTIONS or max(right.values(), default=0) < _LEAST_RIGHT:
         return False
-    members = {n for n in right if right[n] and not plain[n].is_id()} | reading.chosen.keys()
+    members = {n for n in right if right[n] and not plain[n].is_id()} | reading.sure
     members |= {n for n in right if right[n] > _LEAST_RIGHT}
     given = {key for name in members & plain.keys() for key in plain[name].label_keys()}
     n_strangers = len(given - set(sizes.index) - NUMBER_GAPS)
@@ -105,15 +113,13 @@ def table(members: Mapping[str, Cells], reading: Joined, holds: Holds) -> dict[s
     return {name: pd.Categorical.from_codes(own, dtype=dtype) for name, own in codes.items()}
 
 
-def count_gaps(values: Mapping[str, pd.Categorical], reading: Joined) -> np.ndarray:
-    """Tell how often the members abstain, and return the rows that are lost by it: none."""
+def tell_abstentions(values: Mapping[str, pd.Categorical], reading: Joined) -> None:
     if n_gaps := sum(int(np.count_nonzero(column.codes < 0)) for column in values.values()):
         share = n_gaps / len(values) / len(reading.sheet.lines)
         reading.notes.append(
             f"The members abstain in {counted(n_gaps, 'cell')} ({share:.1%}). An abstention casts "
             "no vote, and counts as wrong for that member."
         )
-    return np.zeros(len(reading.sheet.lines), bool)
 
 
 def costs(members: Mapping[str, Cells], reading: Joined) -> pd.Series | None:

@@ -1,7 +1,7 @@
 """Predictions that come in parts, a file or a run of rows for each member, on the same rows."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members import names, shapes
 from ensprune.datasets.readers.sheet import Options, Sheet
-from ensprune.datasets.readers.values import quote
+from ensprune.datasets.readers.values import LABEL_GAPS, as_texts, is_among, label_key, quote
 
 
 def aligned_parts(
@@ -25,7 +25,7 @@ def aligned_parts(
     ((owner, times),) = Counter(owner for owner, _ in listed).most_common(1)
     if times > 1:
         raise ValueError(f"{times} files or members are named {owner!r}. Rename them.")
-    parts = dict(listed)
+    parts = dict(listed) if listed[1:] else {"": listed[0][1]}
     key = _key(list(parts.values()), options) if listed[1:] else None
     if key is None:
         if len({len(part.lines) for part in parts.values()}) > 1:
@@ -112,4 +112,32 @@ def _all_in(part: Sheet, key: Cells, name: str | None = None) -> bool:
 
 
 def _ids(sheet: Sheet, name: str) -> pa.Array:
-    return pc.replace_substring_regex(sheet.texts(name), r"^\s+|(\.0)?\s*$", "")
+    return id_texts(sheet.texts(name))
+
+
+def id_texts(texts: pa.Array | list[str]) -> pa.Array:
+    return pc.replace_substring_regex(texts, r"^\s+|(\.0)?\s*$", "")
+
+
+def disagreement(columns: Mapping[str, Cells]) -> str:
+    """Where the parts' columns differ by more than spelling, rounding or a gap, if anywhere."""
+    known = None
+    for owner, cells in columns.items():
+        if known is not None:
+            ours, theirs = as_texts(known.column), as_texts(cells.column)
+            differ = np.array(pc.not_equal(ours, theirs)) & ~is_among(ours, LABEL_GAPS)
+            if differ.any() and cells.has_fractions:
+                differ &= ~np.isclose(known.numbers, cells.numbers, rtol=1e-6, atol=1e-12)
+            for row in np.flatnonzero(differ & ~is_among(theirs, LABEL_GAPS)):
+                if label_key(one := ours[row].as_py()) != label_key(two := theirs[row].as_py()):
+                    where = f"{cells.name!r} {cells.sheet.place(row)}"
+                    return f"The members disagree on {where}: {owner!r} has {two!r}, not {one!r}."
+        column = cells.column if known is None else filled(known.column, cells.column)
+        known = Cells(replace(cells.sheet, columns={"": column}), "")
+    return ""
+
+
+def filled(column: pa.ChunkedArray, other: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The column, with the other's values where it has no row, or an empty cell."""
+    gaps = pc.equal(as_texts(column), "")
+    return pc.if_else(gaps, as_texts(other), as_texts(column)) if pc.any(gaps).as_py() else column

@@ -1,7 +1,7 @@
 """Columns of probabilities: whose each is, and of which class."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from ensprune._errors import NeedsAnswer
 from ensprune._types import Floats
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members import labels, names, shapes
-from ensprune.datasets.readers.members.joining import Joined, known_label
+from ensprune.datasets.readers.members.joining import Joined
 from ensprune.datasets.readers.values import label_key, quote, typed_labels
 
 _FILLER_BEFORE = re.compile(rf"(?i)((^|[\W_]+)({names.FILLER}))*[\W_]*$")
@@ -20,82 +20,91 @@ _FILLER_AFTER = re.compile(rf"(?i)^([\W_]*({names.FILLER})(?![^\W_]))*[\W_]*")
 class Member(NamedTuple):
     name: str
     columns: list[Cells]
-    shares: dict[Any, Floats]  # by class; of two classes, one will do
+    shares: Mapping[Any, Floats] = {}  # by class; of two classes, one will do
+    whose: tuple[str, ...] = ()
 
 
-def members(reading: Joined, positive: Any) -> list[Member]:
-    """Every column as part of a member, in the file's order. Their names may add to the classes."""
-    known, found = reading.known, {}
-    for name, family in grouped(reading):
-        found[reading.whose(next(iter(family.values())).name, name or "p"), name] = family
-    whole = [_by_class(name, family, known, reading) for (_, name), family in found.items()]
-    keys, taken = [key for key, _ in found], {cells for m in whole for cells in m.columns}
-    reading.set_classes(sorted({*reading.classes, *(label for m in whole for label in m.shares)}))
-    rest = [cells for cells in reading.columns.values() if cells not in taken]
-    if not reading.classes:
-        is_bit = label_key(positive or 0) in "01"
-        reading.set_classes([0, 1] if is_bit else sorted([f"not {positive}", str(positive)]))
-    voters = [cells for cells in rest if _is_labels(cells, reading)]
-    lone = {cells.name: cells for cells in rest if cells not in voters}
-    said = _classes_in_names(lone, reading)
-    for cells in lone.values():
-        key = reading.whose(cells.name)
-        own = [voter for voter in voters if reading.whose(voter.name) == key]
-        if shares := next(filter(None, (beside(v, cells, reading) for v in own)), None):
-            name = " ".join(key[1:]) if not key[0] else cells.name
-            whole.append(Member(name, [cells, *own[:1]], shares))
-            voters.remove(own[0])
-        else:
-            whole.append(_lone(cells, said.get(cells.name), positive, reading))
-        keys.append(key)
-    for cells in voters:
-        codes = labels.coded(cells, reading)[0]
-        is_class = (codes >= 0) & (codes < len(reading.classes))
-        shares = {c: np.where(is_class, codes == i, np.nan) for i, c in enumerate(reading.classes)}
-        near = [m for m, key in zip(whole, keys) if key[0] == reading.origins[cells.name][0]]  # noqa: B905
-        is_named = names.PREDICTION.fullmatch(reading.origins[cells.name][1])
-        if reading.whose(cells.name) in keys or (is_named and any(_agree(m, shares) for m in near)):
-            reading.leave_out(cells.name, "it holds labels, beside their own probabilities")
-        else:
-            whole.append(Member(cells.name, [cells], shares))
-    places = {name: place for place, name in enumerate(reading.columns)}
-    return sorted(whole, key=lambda member: min(places[cells.name] for cells in member.columns))
+def whole_members(reading: Joined, sure: bool) -> list[Member]:
+    """The members that have a column for each class. Their names may add to the classes.
 
-
-def grouped(reading: Joined, sure: bool = False) -> Iterator[tuple[str, shapes.Family]]:
-    """The families that add up to 1; unless `sure`, also those that are named as if they did."""
-    known, n_classes = reading.known, len(reading.classes)
+    Unless it is `sure` that there are probabilities, a few rows of 0 and 1 are no evidence.
+    """
     by_owner: dict[str, dict[str, Cells]] = {}
     for name, cells in reading.columns.items():
         by_owner.setdefault(reading.origins[name][0], {})[reading.origins[name][1]] = cells
-    for columns in by_owner.values():
-        free = set(columns.values())
-        for rest, family in shapes.distributions(columns, known):
-            free -= {*family.values()}
-            yield _name(*rest), family
-        scores = {t: c for t, c in columns.items() if not sure and c in free and shapes.is_score(c)}
-        for rest, family in shapes.families(scores, known):
-            own = {*family.values()}
-            if sum(label_key(part) in known for part in family) < 2 or not own <= free:
-                continue
+    whole = [
+        _by_class(_name(*rest), family, reading)
+        for columns in by_owner.values()
+        for rest, family in _families(columns, reading)
+        if sure or len(reading.sheet.lines) >= 20 or any(map(shapes.is_score, family.values()))
+    ]
+    classes = sorted({*reading.classes, *(label for member in whole for label in member.shares)})
+    positive = reading.options.pos_label or 0
+    numbered = [0, 1] if label_key(positive) in "01" else sorted([f"not {positive}", str(positive)])
+    reading.set_classes(classes or numbered)
+    return whole
+
+
+def _families(
+    columns: dict[str, Cells], reading: Joined
+) -> Iterator[tuple[tuple[str, str], shapes.Family]]:
+    """Those that add up to 1; then those that are named as if they did, to be refused."""
+    free = set(columns.values())
+    for rest, family in shapes.distributions(columns, reading.known):
+        free -= {*family.values()}
+        yield rest, family
+    scores = {t: c for t, c in columns.items() if c in free and shapes.is_score(c, reading.known)}
+    for rest, family in shapes.families(scores, reading.known):
+        own = {*family.values()}
+        if sum(label_key(part) in reading.known for part in family) > 1 and own <= free:
             # Two classes move apart; two members, together.
             pair = np.nan_to_num([cells.numbers for cells in own][:2])
-            if n_classes > 2 or (len(own) == 2 and pair.shape[1] > 1 and np.cov(pair)[0, 1] < 0):
+            is_pair = len(own) == 2 and pair.shape[1] > 1 and np.cov(pair)[0, 1] < 0
+            if is_pair or len(reading.classes) > 2:
                 free -= own
-                yield _name(*rest), family
+                yield rest, family
+
+
+def members(
+    reading: Joined, whole: list[Member], scores: dict[Cells, Cells | None], voters: list[Cells]
+) -> list[Member]:
+    """The `whole` members, each lone score with any labels of its own, and the other `voters`."""
+    found, said = list(whole), _classes_in_names({c.name: c for c in scores}, reading)
+    for cells, voter in scores.items():
+        whose = reading.whose(cells.name)
+        if cells.span[0] == cells.span[1] and any(member.whose == whose for member in whole):
+            reading.leave_out(cells.name, "it is a constant of that member")
+        elif voter and (shares := beside(voter, cells, reading)):
+            name = cells.name if whose[0] else " ".join(whose[1:])
+            found.append(Member(name, [cells, voter], shares, whose))
+        else:
+            found.append(_lone(cells, said.get(cells.name), reading))
+    paired, soft = {cells for member in found for cells in member.columns}, list(found)
+    for cells in (cells for cells in voters if cells not in paired):
+        codes = labels.coded(cells, reading)[0]
+        is_class = (codes >= 0) & (codes < len(reading.classes))
+        shares = {c: np.where(is_class, codes == i, np.nan) for i, c in enumerate(reading.classes)}
+        whose, is_named = reading.whose(cells.name), names.PREDICTION.fullmatch(cells.name)
+        if any(member.whose == whose or (is_named and _agree(member, shares)) for member in soft):
+            reading.leave_out(cells.name, "it holds labels, beside their own probabilities")
+        elif len(shares) == 2 and cells.span == (0, 1) and not cells.is_boolean:
+            found.append(_lone(cells, None, reading))  # a tree's probabilities
+        else:
+            found.append(Member(cells.name, [cells], shares))
+    places = {name: place for place, name in enumerate(reading.columns)}
+    return sorted(found, key=lambda member: min(places[cells.name] for cells in member.columns))
 
 
 def beside(voter: Cells, score: Cells, reading: Joined) -> dict[Any, Floats] | None:
     """The probability that a score gives, if it is of the predicted label or decides the label."""
     codes, shares = labels.coded(voter, reading)[0], score.numbers
     rows = ~np.isnan(shares)
-    if len(reading.classes) != 2 or not np.isin(codes[rows], (0, 1)).all():
+    is_share = score.span[0] >= 0 and score.span[1] <= 1
+    if len(reading.classes) != 2 or not is_share or not np.isin(codes[rows], (0, 1)).all():
         return None
-    if score.span[0] >= 0.5 and score.span[1] <= 1:
+    if score.span[0] >= 0.5:
         return {reading.classes[1]: np.where(codes == 1, shares, 1 - shares)}
-    for code, label in enumerate(
-        reading.classes if score.span[0] >= 0 and score.span[1] <= 1 else ()
-    ):
+    for code, label in enumerate(reading.classes):
         high, low = shares[rows & (codes == code)], shares[rows & (codes != code)]
         if (high.min() if len(high) else 0.5) >= (low.max() if len(low) else 0.5):
             return {label: shares}
@@ -131,12 +140,6 @@ def _name(before: str, after: str) -> str:
     return "_".join(filter(None, sides))
 
 
-def _is_labels(cells: Cells, reading: Joined) -> bool:
-    return not shapes.is_score(cells, reading.known) and (
-        np.mean([key in reading.known for key in cells.label_keys(20)]) >= 0.5
-    )
-
-
 def _agree(member: Member, votes: dict[Any, Floats]) -> bool:
     """Whether every vote is for the member's likeliest class."""
     shares = np.array(list(member.shares.values()))
@@ -146,9 +149,9 @@ def _agree(member: Member, votes: dict[Any, Floats]) -> bool:
     return not ((shares * voted).sum(axis=0) < shares.max(axis=0)).any()
 
 
-def _by_class(name: str, family: shapes.Family, known: dict[str, Any], reading: Joined) -> Member:
+def _by_class(name: str, family: shapes.Family, reading: Joined) -> Member:
     """A family by typed labels. It may know a class that is never true, or lack a rare one."""
-    columns, classes = list(family.values()), reading.classes
+    columns, classes, known = list(family.values()), reading.classes, reading.known
     if all(re.fullmatch(r"#\d+", part) for part in family) and "#1" not in known:
         order = _positions(columns, reading)
     else:
@@ -167,9 +170,9 @@ def _by_class(name: str, family: shapes.Family, known: dict[str, Any], reading: 
             f"Give it a column for each, or {labels.RENAME.format(*next(iter(ways.items())))}.",
             {said: {"class_names": ways}} if len(family) == len(classes) else {},
         )
-    owner = reading.origins[columns[0].name][0]
+    owner = (whose := reading.whose(columns[0].name, name))[0]
     shares = {label: cells.numbers for label, cells in zip(order, columns, strict=True)}
-    return Member(": ".join(filter(None, [owner, name])), columns, shares)
+    return Member(": ".join(filter(None, [owner, name])), columns, shares, whose)
 
 
 def _positions(columns: list[Cells], reading: Joined) -> list[Any]:
@@ -179,9 +182,7 @@ def _positions(columns: list[Cells], reading: Joined) -> list[Any]:
         return counting
     orders = [classes, sorted(classes, key=str)]
     if orders[0] != orders[1] and len(classes) == len(columns) and reading.y is not None:
-        is_text = any(
-            reading.parts[o].declared.get(n) == "text" for o, n in reading.holders.items()
-        )
+        is_text = any(c.sheet.declared.get(c.name) == "text" for c in reading.holders.values())
         orders = orders[::-1] if is_text else orders
         # A CSV does not say whether "10" was text, but the probabilities show it.
         is_true = {label: (reading.y == label).to_numpy() for label in classes}
@@ -211,9 +212,9 @@ def _classes_in_names(lone: dict[str, Cells], reading: Joined) -> dict[str, tupl
     return said if len(said) == len(lone) else at_end
 
 
-def _lone(cells: Cells, said: tuple[str, Any] | None, positive: Any, reading: Joined) -> Member:
+def _lone(cells: Cells, said: tuple[str, Any] | None, reading: Joined) -> Member:
     """One column for two classes."""
-    classes, positive = reading.classes, known_label(positive, reading.classes)
+    classes, positive = reading.classes, reading.positive
     if positive is None and sorted(map(label_key, classes)) in (["0", "1"], ["-1", "1"]):
         positive = classes[1]
     name, label = said or (cells.name, positive)
@@ -234,4 +235,4 @@ def _lone(cells: Cells, said: tuple[str, Any] | None, positive: Any, reading: Jo
             f"Column {cells.name!r} is never below 0.5, so it may be the probability of whichever "
             f"label was predicted. Give those labels beside it, or the probability of {label!r}.",
         )
-    return Member(name, [cells], {label: cells.numbers})
+    return Member(name, [cells], {label: cells.numbers}, reading.whose(cells.name))

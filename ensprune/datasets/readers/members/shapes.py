@@ -39,12 +39,14 @@ def is_score(cells: Cells, classes: Collection[str] = ()) -> bool:
     return odd.any() and (rest <= {"0", "1"} or np.average(odd, 0, cells.counts[:20]) > 0.2)
 
 
-def is_id_or_time(cells: Cells) -> bool:
-    """Whether it says whose a row is, or when it was."""
+def is_id_or_time(cells: Cells, unnamed: bool = False) -> bool:
+    """Whether it says whose a row is, or when it was. An `unnamed` id differs on every row."""
     if pa.types.is_floating(cells.column.type) or (cells.is_numeric and not cells.is_whole):
         return False
     is_named = fewest_ids(cells.name) or is_named_like_time(cells.name)
-    return len(cells.texts) > 5 and bool(is_named or cells.is_date)
+    return len(cells.texts) > 5 and bool(
+        is_named or cells.is_date or (unnamed and cells.counts.max() == 1)
+    )
 
 
 def families(
@@ -100,12 +102,14 @@ def long_form(sheet: Sheet, among: Collection[str]) -> tuple[Cells, str | None] 
     plain = [Cells(sheet, n) for n in order[:_MOST_PAIRED] if not names.PREDICTION.fullmatch(n)]
     plain = [cells for cells in plain if not is_score(cells)]
     n_rows, truths = len(sheet.lines), names.named_truth(sheet.names)
-    for member, ids in permutations((c for c in plain if c.name not in truths), 2):
+    pairs = permutations((cells for cells in plain if cells.name not in truths), 2)
+    for member, ids in sorted(pairs, key=lambda pair: pair[0].texts[0].as_py()[:1].isdigit()):
         n_members, n_ids = len(member.texts), len(ids.texts)
         is_named = names.MEMBER.fullmatch(member.name)
         is_full = n_members * n_ids < 2 * n_rows and n_ids >= max(n_members, 5)
-        fits = 1.5 * n_ids <= n_rows <= n_members * n_ids and (is_named or is_full)
-        if fits and not _repeats(member, ids) and (is_named or _is_one_member(member, ids)):
+        spare = n_rows / 50 * bool(is_named)  # a log's few double entries are refused later
+        fits = 1.5 * n_ids <= n_rows <= n_members * n_ids + spare and (is_named or is_full)
+        if fits and _repeats(member, ids) <= spare and (is_named or _is_one_member(member, ids)):
             return member, ids.name
     # With no id, it takes a name, and values that are not the labels of a member called "model".
     for member in (cells for cells in plain if names.MEMBER.fullmatch(cells.name)):
@@ -124,10 +128,10 @@ def _repeats(one: Cells, other: Cells) -> int:
 def _is_one_member(member: Cells, ids: Cells) -> bool:
     """Whether an id's rows differ in one prediction. A patient's visits differ in every one."""
     few = rows_of(ids.sheet, np.flatnonzero(ids.coded[1] < 100))
-    ids, n_rows = Cells(few, ids.name), len(few.lines)
     columns = {n: Cells(few, n) for n in few.names if not names.is_bookkeeping(n)}
-    varying = {n: c for n, c in columns.items() if _repeats(c, ids) < n_rows - len(ids.texts)}
-    varying = {n: c for n, c in varying.items() if n != member.name and n not in few.indexes}
+    varying = {name: cells for name, cells in columns.items() if name not in few.indexes}
+    for key in (Cells(few, ids.name), Cells(few, member.name)):  # what either settles does not
+        varying = {n: c for n, c in varying.items() if _repeats(c, key) < _repeats(key, key)}
     groups = [family.values() for _, family in distributions(varying)]
     scores = [is_score(cells) for cells in set(varying.values()).difference(*groups)]
     has_one_truth = not varying.keys() & names.named_truth(columns)

@@ -1,0 +1,153 @@
+"""A blend of new rows, in the layout of a sample submission."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ensprune._types import Indices
+from ensprune.datasets.dataset import Dataset
+from ensprune.datasets.names import words_of
+from ensprune.datasets.readers import limits
+from ensprune.datasets.readers.cells import Cells
+from ensprune.datasets.readers.files import PathOrFile, read_sheet
+from ensprune.datasets.readers.members import names, shapes
+from ensprune.datasets.readers.members.parts import id_texts
+from ensprune.datasets.readers.sheet import Options, Sheet
+from ensprune.datasets.readers.values import NUMBER_GAPS, label_key, quote
+from ensprune.scoring.metrics import Needs
+from ensprune.scoring.target import find_positive
+
+
+def submission_csv(
+    sample: PathOrFile, blend: pd.DataFrame, new: Dataset, first: Dataset, needs: Needs | None
+) -> tuple[str, str]:
+    """The sample with the blend in place of its made-up answers; and what it now holds, in words.
+
+    A program reads a submission, so ids and labels are written exactly, with no guard of formulas.
+
+    Args:
+        sample: Gives the ids and their order, the columns' names and the separator.
+        blend: The `blend_table` of `new`.
+        new: The members' outputs on the new rows.
+        first: Their outputs on the rows that chose them.
+        needs: What the metric reads, if the user named one.
+    """
+    sheet = read_sheet(sample, Options(header=True), limits.MAX_CELLS)
+    key, rows = _rows(sheet, new)
+    free = {name: Cells(sheet, name) for name in sheet.names if name not in (key, *sheet.indexes)}
+    if not free:
+        raise ValueError(f"{sheet.name} has no column for the predictions. Add one beside {key!r}.")
+    answers, what = _answers(free, blend.iloc[rows], first, needs)
+    table = pd.DataFrame({name: sheet.texts(name).to_pylist() for name in sheet.names} | answers)
+    header = ["" if n in sheet.indexes and n.startswith("column_") else n for n in sheet.names]
+    return table.to_csv(index=False, header=header, sep=sheet.separator or ","), what
+
+
+def _rows(sheet: Sheet, new: Dataset) -> tuple[str | None, Indices]:
+    """The sample's column of ids, and the new row for each of its rows."""
+    columns = [Cells(sheet, name) for name in sheet.names]
+    distinct = [cells.name for cells in columns if cells.is_id()]
+    distinct += [c.name for c in columns[:-1] if c.counts.max() == 1 and not c.has_fractions]
+    named = sheet.find(None if new.ids is None else new.ids.name)
+    key = named or next(iter(distinct), None)
+    if key and new.ids is not None:
+        ours = pd.Index(id_texts(new.ids.tolist()))
+        theirs = pd.Index(id_texts(sheet.texts(key)))
+        if ours.equals(theirs):
+            return key, np.arange(len(ours))
+        is_index = ours.equals(pd.RangeIndex(len(ours)).astype(str)) and not named
+        if not ours.is_unique:
+            twice = f"{new.ids.name} {ours[ours.duplicated()][0]!r}"
+            raise ValueError(f"{new.name} has several rows of {twice}. Give each row its own id.")
+        if (rows := ours.get_indexer(theirs)).min() >= 0:
+            return key, rows
+        if not is_index:  # which only counts the rows
+            raise ValueError(
+                f"Column {key!r} of {sheet.name} has {np.sum(rows < 0):,} ids that "
+                f"{new.ids.name!r} of {new.name} lacks, such as {quote(theirs[rows < 0], 2)}. "
+                "Give the members' predictions on the sample's rows with `apply`."
+            )
+    if len(new.X) != len(sheet.lines):
+        raise ValueError(
+            f"{sheet.name} has {len(sheet.lines):,} rows and {new.name} has {len(new.X):,}, with "
+            "no id to match them by. Give the members' predictions on the sample's rows."
+        )
+    return key, np.arange(len(new.X))
+
+
+def _answers(
+    free: dict[str, Cells], blend: pd.DataFrame, first: Dataset, needs: Needs | None
+) -> tuple[dict[str, Any], str]:
+    """The values of the sample's columns that take the blend."""
+    classes = first.X.columns.unique(1).tolist() if first.holds == "probabilities" else []
+    classes = sorted(first.y.unique().tolist()) if first.holds == "labels" else classes
+    renamed = names.other_names(first.options.get("class_names"), classes)
+    known = names.spellings(classes, renamed)
+    shares = {c: blend[f"probability_{c}"].to_numpy() for c in classes if first.holds != "labels"}
+    family = shapes.families(free, known)[0][1]
+    labels = {cells.name: known.get(label_key(part)) for part, cells in family.items()}
+    sheet = next(iter(free.values())).sheet
+    if len(set(labels.values()) - {None}) > 1:
+        if not shares or set(classes) - set(labels.values()):
+            lacks = f"none for {quote(set(classes) - set(labels.values()))}. Add what it lacks"
+            fault = lacks if shares else "the members give labels. Give their probabilities"
+            raise ValueError(f"{sheet.name} has columns for the classes, but {fault}.")
+        never_seen = {n: 0.0 for n in labels if 0 <= free[n].span[0] <= free[n].span[1] <= 1}
+        found = {name: shares[label] for name, label in labels.items() if label is not None}
+        return never_seen | found, "a probability for each class"
+
+    name = next(iter(free)) if len(free) == 1 else sheet.find(first.y.name)
+    if name is None:
+        rename = "say which is which with `class_names`, or " * bool(shares)
+        raise ValueError(
+            f"It is unclear what the columns {quote(free)} of {sheet.name} are to hold. To settle "
+            f"it, {rename}name the one for the predictions {first.y.name!r}."
+        )
+    cells, predictions = free[name], blend["prediction"]
+    if classes and _wants_probability(cells, known, needs, bool(shares)):
+        if len(shares) != 2:
+            raise ValueError(
+                f"{cells.where} asks for one probability, which takes the members' probabilities "
+                f"of two classes. For labels, write one in it, such as {classes[0]!r}."
+            )
+        said = [c for word in words_of(name) if (c := known.get(word)) and not word.isdigit()]
+        positive = find_positive(np.array(classes), said[0] if said else first.pos_label)
+        if positive is None:
+            raise ValueError(
+                f"{cells.where} does not say which of {quote(classes)} it is the probability of. "
+                "Name that class with `pos_label`."
+            )
+        return {name: shares[classes[positive]]}, f"the probability of {classes[positive]!r}"
+    if known.keys() & set(cells.label_keys()) - set(map(label_key, classes)):  # the members' names
+        predictions = predictions.map(lambda label: renamed.get(label, label))
+    elif cells.is_whole and not cells.is_boolean and predictions.dtype == bool:
+        predictions = predictions.astype(int)
+    return {name: predictions.to_numpy()}, "labels" if classes else first.holds
+
+
+def _wants_probability(cells: Cells, known: dict[str, Any], needs: Needs | None, can: bool) -> bool:
+    """Whether a lone column takes a probability, as its values, its name or the metric show."""
+    keys = set(cells.label_keys()) - NUMBER_GAPS
+    is_named = re.search(r"(?i)(^|[\W_])prob(s?|as?|abilit(y|ies))($|[\W_])", cells.name)
+    if shapes.is_score(cells, known) or is_named:
+        if needs == "labels":
+            raise ValueError(
+                f"{cells.where} asks for a probability, but `metric` scores labels. Name the "
+                "metric that the file is judged by, or write a label in that column."
+            )
+        return True
+    if not can or len(set(known.values())) > 2 or keys - {"0", "1"} or cells.is_boolean:
+        return False
+    if needs == "probabilities" or (keys == {"0", "1"} <= known.keys()):
+        return needs == "probabilities"
+    if needs == "labels" and keys <= known.keys():
+        return False
+    raise ValueError(
+        f"{cells.where} holds {quote(sorted(keys)) or 'nothing'}, which may stand for a label or "
+        'for a probability. Name the metric that it is judged by, such as `metric="roc_auc"` or '
+        f'`metric="accuracy"`, or write 0.5 or {next(iter(known.values()))!r} in it.'
+    )
