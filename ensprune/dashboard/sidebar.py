@@ -107,7 +107,9 @@ def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:
         url.switch("upload")
         with st.container() if upload is None else url.hidden("datasets"):
             names = {name: _dataset_label(name) for name in list_datasets()}
-            dataset = url.choice("Dataset", names, key="dataset", default=EXAMPLE.dataset)
+            dataset = url.choice(
+                "Dataset", names, key="dataset", default=EXAMPLE.dataset, also={"upload": None}
+            )
         if upload is not None:
             st.markdown(f"Your file: **{escape(upload.name)}**")
             st.caption("Reloading this tab forgets it.")

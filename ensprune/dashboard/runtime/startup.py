@@ -4,7 +4,7 @@ import gc
 import importlib
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
@@ -18,13 +18,8 @@ def load_libraries() -> None:
     with _loading:
         if _is_loaded.is_set():
             return
-        # Modules last as long as the server, so searching them for garbage only costs time.
-        gc.disable()
-        try:
+        with _keeping_everything():
             importlib.import_module("ensprune.dashboard.sidebar")
-            gc.freeze()
-        finally:
-            gc.enable()
         # Visitors already run side by side; BLAS threads on top would only fight over the cores.
         threadpool_limits(1)
         _is_loaded.set()
@@ -47,8 +42,20 @@ def first_page(*, is_quick: bool) -> Iterator[None]:
 
     token = jobs.without_workers.set(is_quick)
     try:
-        yield
+        with _keeping_everything() if is_quick else nullcontext():
+            yield
     finally:
         jobs.without_workers.reset(token)
         _has_served.set()
         workers.start_workers(workers.N_WORKERS)
+
+
+@contextmanager
+def _keeping_everything() -> Iterator[None]:
+    """Modules last as long as the server, so searching them for garbage only costs time."""
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()

@@ -116,14 +116,18 @@ def choice(
     key: str,
     default: str | None = None,
     widget: Callable[..., Any] = st.selectbox,
+    also: Mapping[str, object] | None = None,
     **widget_options: Any,
 ) -> str:
-    """Let the user pick from `options` (slug to label). The default is the first."""
+    """Let the user pick from `options` (slug to label). The default is the first.
+
+    A change makes the changes in `also` too.
+    """
     asked = current_address().find(key)
     value = slug(key, options, default or next(iter(options)))
     if asked and asked[-1] not in options:
         _say_dropped(label, "that choice does not apply here")
-    bound = _bind(key, value, f"{key}_picker")
+    bound = _bind(key, value, f"{key}_picker", **(also or {}))
     widget(label, list(options), format_func=options.get, **bound, **widget_options)
     return value
 
@@ -137,7 +141,7 @@ def choices(
     also: Mapping[str, object] | None = None,
     **widget_options: Any,
 ) -> list[str]:
-    """Like `choice`, for any number of slugs. A change makes the changes in `also` too."""
+    """Like `choice`, for any number of slugs."""
     asked = set(current_address().find(key)) - {""}
     values = slugs(key, options, default)[: widget_options.get("max_selections")]
     if not asked <= set(values):

@@ -114,7 +114,7 @@ def _show_files(report: PruningReport, script: str, *, has_method: bool = True) 
             offer("Script", script, "reproduce.py")
         where = " Run it in the folder of your file." if trial.dataset.columns else ""
         st.caption(f"The script repeats this result.{where}")
-        st.code(script, language="python")
+        st.code(script, language="python", wrap_lines=True)
         if model_file is not None:
             show_how_to_predict(trial.dataset, "pruned.joblib")
 
@@ -128,7 +128,7 @@ def _show_source(pruner: Pruner) -> None:
 def show_how_to_predict(data: Dataset, file_name: str) -> None:
     """The lines that apply a downloaded model to the rows that it came from."""
     st.caption("These lines apply the downloaded model to this table, or to new rows like it.")
-    st.code(predicting_lines(data, file_name), language="python")
+    st.code(predicting_lines(data, file_name), language="python", wrap_lines=True)
 
 
 def offer_onnx(model: Any, file_name: str, X: Any) -> None:

@@ -47,6 +47,11 @@ def test_files_add_up_and_the_main_link_leads_to_the_blend_that_prune_gives(file
     assert "This page is about votes" in plain_text(visit_page(app, "good_bad"))
 
 
+def test_one_column_named_as_a_prediction_is_no_table():
+    app = upload(pd.DataFrame({"target": TRUTH == "ill", "pred": ILL.a}))
+    assert "the probabilities of 1 member," in plain_text(healthy(app))
+
+
 def test_members_may_come_before_the_truth(files):
     for name in ILL:
         ILL[name].rename("p_ill").to_csv(f"{name}.csv")

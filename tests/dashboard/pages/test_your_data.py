@@ -67,11 +67,18 @@ def test_the_box_says_which_kind_it_found_and_takes_a_correction():
     assert trial_in_use(app).pool.size == 7
 
 
+@pytest.mark.parametrize(("name", "has_pool"), [("table", True), ("predictions", False)])
+def test_each_example_file_is_taken_for_what_it_is(download, name, has_pool):
+    app = open_page("your_data")
+    upload(download(f"example_{name}.csv").read_bytes(), app=app)
+    assert healthy(app).session_state["_upload"].has_pool == has_pool
+
+
 def test_an_address_made_for_an_upload_shows_no_other_dataset_in_its_place():
     link = address(visit_page(upload(people()), "diversity"))
     reloaded = open_page("diversity", **link)
     assert "no longer in use" in plain_text(reloaded) and not charts(reloaded)
-    assert charts(labelled(reloaded.button, "Use the named datasets").click().run())
+    assert charts(reloaded.selectbox("dataset_picker").select("iris").run())
 
 
 def test_going_back_using_again_and_forgetting():

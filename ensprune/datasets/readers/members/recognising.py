@@ -24,8 +24,8 @@ def holds_predictions(sheets: Sequence[Sheet]) -> bool:
     rows = np.random.default_rng(0).permutation(len(sheet.lines))[:_SAMPLE]
     few = shapes.rows_of(sheet, rows)
     free = [n for n in few.names if not names.is_bookkeeping(n) and n not in few.indexes]
-    if len(free) < 3:
-        return False
+    if len(free) < 3:  # one member's file, if its column says so
+        return bool(said)
     truth = Cells(few, (names.named_truth(free) or free)[-1])
     columns = {name: Cells(few, name) for name in free if name != truth.name}
     classes = set(truth.label_keys()) - LABEL_GAPS
