@@ -28,10 +28,14 @@ def n_training_rows(ensemble: Any) -> int | None:
     return getattr(ensemble, "_n_samples", None)
 
 
+def training_weights(forest: Any) -> Any:
+    """The weight of each row that trained a forest, times that of its class; None if it had none."""
+    return getattr(forest, "_sample_weight", None)
+
+
 def forget_training_weights(forest: Any) -> None:
     """Drop the number that a forest keeps for each training row, which predicting never reads."""
-    if hasattr(forest, "_sample_weight"):
-        forest._sample_weight = None
+    forest._sample_weight = None
 
 
 def forest_input(forest: Any, X: Any) -> Any:
@@ -72,7 +76,7 @@ def positive_label(thresholded: Any) -> Any:
     return thresholded._curve_scorer._get_pos_label()
 
 
-def with_boosted_trees(booster: Any, baseline: Any, rounds: Any) -> Any:
+def with_boosted_trees(booster: Any, baseline: Any, rounds: Any, width: int) -> Any:
     """The inverse of `boosted_trees`, on a copy that keeps only what predicting needs."""
     model, made = copy.copy(booster), {}
     for nodes in (nodes for trees in rounds for nodes in trees):
@@ -80,6 +84,7 @@ def with_boosted_trees(booster: Any, baseline: Any, rounds: Any) -> Any:
         made[id(nodes)].nodes = nodes
     model._predictors = [[made[id(nodes)] for nodes in trees] for trees in rounds]
     model._baseline_prediction, model.max_iter = baseline.reshape(1, -1).copy(), len(rounds)
+    model._n_features = model.n_features_in_ = width
     for name in ("_feature_subsample_rng", "_label_encoder", "_random_seed"):
         vars(model).pop(name, None)
     return model

@@ -148,8 +148,8 @@ def _forest(model: Any, columns: Columns, graph: Graph) -> _Answer:
 @_answer.register(HistGradientBoostingClassifier)
 @_answer.register(HistGradientBoostingRegressor)
 def _booster(model: Any, columns: Columns, graph: Graph) -> _Answer:
-    if model.is_categorical_ is not None or model.loss in ("poisson", "gamma"):
-        raise refusal(model, " with categories or a log link")
+    if model.is_categorical_ is not None:
+        raise refusal(model, " with categories")
     baseline, rounds = boosted_trees(model)
     trees = [Nodes.of_records(nodes) for grown in rounds for nodes in grown]
     terms = leaf_values(trees, columns, graph, rounds=False)
@@ -158,7 +158,9 @@ def _booster(model: Any, columns: Columns, graph: Graph) -> _Answer:
         for output, start in enumerate(baseline)
     ]
     scores = graph.op("Concat", *sums, axis=1)
-    return _softmax(model, scores, graph) if is_classifier(model) else _Answer(scores)
+    if is_classifier(model):
+        return _softmax(model, scores, graph)
+    return _Answer(graph.op("Exp", scores) if model.loss in ("poisson", "gamma") else scores)
 
 
 @_answer.register

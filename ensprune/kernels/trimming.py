@@ -11,12 +11,12 @@ from ensprune.kernels._jit import inlined, kernel
 
 
 @kernel
-def fill_slopes(odds: np.ndarray, totals: np.ndarray, targets: np.ndarray, out: np.ndarray) -> None:
+def fill_slopes(odds: np.ndarray, totals: np.ndarray, targets: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
     """Write each row's gradient and curvature of the cross-entropy, for the score of one class."""
     for row in range(len(odds)):
         share = odds[row] / totals[row]
-        out[row, 0] = share - targets[row]
-        out[row, 1] = share * (1 - share)
+        out[row, 0] = weights[row] * (share - targets[row])
+        out[row, 1] = weights[row] * share * (1 - share)
 
 
 @kernel

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
@@ -21,14 +22,14 @@ from sklearn.pipeline import Pipeline
 from ensprune._compat import BOOSTED_NODE, with_boosted_trees
 from ensprune._types import Floats, Indices
 from ensprune.ensembles.members import Members
+from ensprune.ensembles.model_files import file_size
 from ensprune.ensembles.portable import portable_copy
-from ensprune.shrinking.sizes import pickled_size
+from ensprune.shrinking.told import Told
 
 Nodes = NDArray[np.void]  # one tree, as BOOSTED_NODE records
 
-_TREE_BYTES = 80  # what pickle spends on a tree beside its nodes, at most
-_SLOT_BYTES = 6  # on a place in the table of trees by round and class
-_COLUMN_BYTES = 10  # on a column that is picked from a sparse matrix
+_PROBE_SPLITS, _PROBE_ROUNDS = 200, 12  # of the models that are saved to learn a format's prices
+_SPLIT_MARGIN, _TREE_MARGIN = 1.01, 1.15  # a format's indices and names lengthen as a model grows
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,7 @@ def renumbered(nodes: Nodes, columns: Indices) -> Nodes:
     return moved
 
 
+@np.errstate(under="ignore")  # the neighbours of 0
 def unrounded(thresholds: Floats) -> Floats:
     """The thresholds that divide float64 values as these divide them once rounded to float32.
 
@@ -99,31 +101,29 @@ class Writer:
     Attributes:
         steps: A copy of the forest's preprocessing.
         outputs: The columns of scores that have trees: of two classes, only the second.
+        suffix: The format in which bytes are counted.
         least: The bytes of a model with one split.
     """
 
-    def __init__(self, members: Members, X: Any) -> None:
-        """`X` holds a few rows as the forest's trees read them."""
-        self.steps = portable_copy(members.preprocessing)
-        self._sparse = X[:2] if issparse(X) else None
+    def __init__(self, members: Members, X: Any, suffix: str = ".joblib") -> None:
+        """`X` holds a few rows as the user gives them."""
+        self.steps, self.suffix, self._X = portable_copy(members.preprocessing), suffix, X
+        prepared = members.prepare(X)
+        self._sparse = prepared[:2] if issparse(prepared) else None
         self._blank = _blank_model(members)
-        n_scores = 1 if members.regression else len(members.classes)
-        self.outputs = [1] if n_scores == 2 else list(range(n_scores))
-
-        stump = np.zeros(3, BOOSTED_NODE)
-        stump["is_leaf"][1:], stump["feature_idx"][0] = True, X.shape[1] - 1
-        trees = [[stump] * (output == self.outputs[-1]) for output in range(n_scores)]
-        self.least = self.size(self.write(np.zeros(n_scores), trees))
+        self._n_scores = 1 if members.regression else len(members.classes)
+        self.outputs = [1] if self._n_scores == 2 else list(range(self._n_scores))
+        self.least = self._probe(1, [1])
 
     def write(self, baseline: Floats, trees: Sequence[Sequence[Nodes]]) -> Any:
         """The model of prepared rows whose scores are `baseline` plus each column's own trees."""
         if self._sparse is None:
-            return self._booster(baseline, trees)
+            return self._booster(baseline, trees, self._blank.n_features_in_)
         # Boosting reads no sparse matrix, so a first step makes the columns in use dense.
         used = np.unique(np.concatenate([nodes["feature_idx"] for own in trees for nodes in own]))
         places = np.searchsorted(used, np.arange(used[-1] + 1))
-        booster = self._booster(baseline, [[renumbered(n, places) for n in own] for own in trees])
-        booster.n_features_in_ = len(used)
+        moved = [[renumbered(nodes, places) for nodes in own] for own in trees]
+        booster = self._booster(baseline, moved, len(used))
         columns = ColumnTransformer([("used", "passthrough", used.tolist())], sparse_threshold=0)
         columns.set_output(transform="default").fit(self._sparse)
         return Pipeline([("used_columns", columns), ("small_model", booster)])
@@ -135,22 +135,42 @@ class Writer:
 
     def size(self, model: Any) -> int:
         """The bytes of a model of prepared rows, with the preprocessing."""
-        return pickled_size(self.behind_steps(model))
+        return file_size(self.behind_steps(model), self.suffix, self._X)
 
-    def splits_within(self, budget: int, tree_counts: Sequence[int]) -> int:
-        """How many splits surely fit in `budget` bytes, with so many trees for each output."""
-        tree_bytes = BOOSTED_NODE.itemsize + _TREE_BYTES
-        round_bytes = (len(self.outputs) + 1) * _SLOT_BYTES
-        spent = (sum(tree_counts) - 1) * tree_bytes + (max(tree_counts) - 1) * round_bytes
-        split_bytes = 2 * BOOSTED_NODE.itemsize + _COLUMN_BYTES * (self._sparse is not None)
-        return 1 + (budget - self.least - spent) // split_bytes
+    def splits_within(self, budget: int, n_trees: int, n_rounds: int) -> int:
+        """How many splits fit in `budget` bytes, in so many trees and rounds of trees."""
+        split, tree, each_round = self._prices
+        spare = budget - self.least - (n_trees - 1) * tree - (n_rounds - 1) * each_round
+        return 1 + int(spare // split)
 
-    def _booster(self, baseline: Floats, trees: Sequence[Sequence[Nodes]]) -> Any:
+    @cached_property
+    def _prices(self) -> tuple[float, float, float]:
+        """What the format spends on a split, on a tree beside that, and on a round beside those."""
+        split = (self._probe(_PROBE_SPLITS, [1]) - self.least) / (_PROBE_SPLITS - 1)
+        narrow = self._probe(1, [_PROBE_ROUNDS])
+        tree = with_round = (narrow - self.least) / (_PROBE_ROUNDS - 1) - split
+        if len(self.outputs) > 1:
+            tree = (self._probe(1, [_PROBE_ROUNDS] * 2) - narrow) / _PROBE_ROUNDS - split
+        each_round = max(with_round - tree, 0)
+        return _SPLIT_MARGIN * split, _TREE_MARGIN * max(tree, 0), _TREE_MARGIN * each_round
+
+    def _probe(self, n_splits: int, counts: list[int]) -> int:
+        """The bytes of a model whose last outputs have so many trees, each a chain of splits."""
+        nodes, splits = np.zeros(2 * n_splits + 1, BOOSTED_NODE), 2 * np.arange(n_splits)
+        nodes["is_leaf"] = True
+        nodes["is_leaf"][splits], nodes["num_threshold"][splits] = False, unrounded(np.ones(1))
+        nodes["left"][splits], nodes["right"][splits] = splits + 1, splits + 2
+        nodes["feature_idx"][splits] = (-1 - np.arange(n_splits)) % self._blank.n_features_in_
+        counts = [0] * (self._n_scores - len(counts)) + counts
+        trees = [[nodes.copy() for _ in range(count)] for count in counts]
+        return self.size(self.write(np.zeros(self._n_scores), trees))
+
+    def _booster(self, baseline: Floats, trees: Sequence[Sequence[Nodes]], width: int) -> Any:
         idle = np.zeros(1, BOOSTED_NODE)  # every round needs a tree for every class
         idle["is_leaf"] = True
         rounds = list(zip_longest(*(trees[output] for output in self.outputs), fillvalue=idle))
         start = np.diff(baseline) if len(baseline) == 2 else baseline
-        return with_boosted_trees(self._blank, start, rounds)
+        return with_boosted_trees(self._blank, start, rounds, width)
 
 
 def _blank_model(members: Members) -> Any:
@@ -158,7 +178,8 @@ def _blank_model(members: Members) -> Any:
     forest = members.ensemble
     kind = HistGradientBoostingRegressor if members.regression else HistGradientBoostingClassifier
     y = np.repeat(np.arange(2 if members.regression else len(members.classes)), 2)
-    blank = kind(max_iter=1, early_stopping=False, random_state=0).fit(np.zeros((len(y), 1)), y)
+    blank = kind(Told.of(members).loss, max_iter=1, early_stopping=False, random_state=0)
+    blank.fit(np.zeros((len(y), 1)), y)
     blank.n_features_in_ = forest.n_features_in_
     if not members.regression:
         blank.classes_ = members.classes.copy()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,14 @@ from ensprune.ensembles.members import Members
 from ensprune.pruners.distill.synthetic import synthesise
 from ensprune.pruners.distill.teacher import sharpen
 from ensprune.scoring.target import Target
+from ensprune.shrinking.told import Told
 
 MAX_REAL_ROWS = 100_000
 MIN_SYNTHETIC_ROWS, MAX_SYNTHETIC_ROWS = 8_000, 50_000  # between them, two for each real row
 N_NEIGHBOURS = 10
 PARENT_SHARE = 0.2  # of a synthetic row's shares: the class of the real row that it began as
 
-_MAX_NUMBERS = 100_000_000  # in the real rows of a wide table, and again in the synthetic ones
+_MAX_NUMBERS = 100_000_000  # in the real rows or their targets, and again in the synthetic ones
 _BLOCK = 2_000  # neighbours are sought among so many rows at a time
 
 
@@ -32,44 +33,58 @@ class Examples:
     Attributes:
         X: The real rows, then the synthetic ones: float32, dense or sparse.
         targets: (rows, classes) shares, or (rows, 1) numbers.
-        n_real: How many of the rows are real.
-        regression: Whether the targets are numbers.
+        weights: How much each counts; 1 on average.
+        truth: That of the real rows, weighed as the forest weighed it.
+        loss: What the forest minimised, by boosting's name for it.
     """
 
     X: Any
     targets: Floats
-    n_real: int
-    regression: bool
+    weights: Floats
+    truth: Target
+    loss: str
 
 
 def make_examples(
     members: Members, X: Any, target: Target, rng: np.random.Generator
 ) -> Generator[float, None, Examples]:
-    """Make a forest's examples from labelled rows, yielding the share done."""
-    first = members.prepare(take_rows(X, np.arange(1)))
-    most = MAX_REAL_ROWS if issparse(first) else min(MAX_REAL_ROWS, _MAX_NUMBERS // first.shape[1])
+    """Make a forest's examples from labelled rows, yielding the share done.
+
+    A forest that was told more than the truth teaches by its own answers alone, which hold that.
+    """
+    told, first = Told.of(members), members.prepare(take_rows(X, np.arange(1)))
+    width = max(1 if issparse(first) else first.shape[1], 2 * target.n_classes)
+    most = min(MAX_REAL_ROWS, _MAX_NUMBERS // width)
     rows = rng.permutation(len(target.y))[:most]
-    real = members.prepare(take_rows(X, rows))
-    labels = (
-        target.y[rows, None] if members.regression else np.eye(target.n_classes)[target.y[rows]]
-    )
+    X, target = take_rows(X, rows), target.take(rows)
+    real = members.prepare(X)
+    if not told.is_plain:
+        labels = _answers(members, X)
+    else:
+        labels = target.y[:, None] if members.regression else np.eye(target.n_classes)[target.y]
     n_synthetic = min(np.clip(2 * len(rows), MIN_SYNTHETIC_ROWS, MAX_SYNTHETIC_ROWS), most)
 
     # In the order of a tree's leaves, rows that are alike fall into the same block.
     order = np.argsort(members.items[0].estimator.tree_.apply(real), kind="stable")
     blocks = np.array_split(order, -(-len(rows) // _BLOCK))
-    tables, targets = [real], [labels]
+    tables, targets, parents = [real], [labels], [np.arange(len(rows))]
     for done, block in enumerate(blocks):
         yield done / len(blocks)
         made = synthesise(
-            members, take_rows(X, rows[block]), n_synthetic // len(blocks), rng, N_NEIGHBOURS
+            members, take_rows(X, block), n_synthetic // len(blocks), rng, N_NEIGHBOURS
         )
-        answers = made.members.tally(made.X, members.weights, members.voting) / len(members)
+        answers = _answers(made.members, made.X)
         tables.append(made.members.prepare(made.X))
-        if members.regression:
-            targets.append(answers[:, None])
-        else:
-            inherited = labels[block[made.parents]]
-            targets.append((1 - PARENT_SHARE) * sharpen(answers) + PARENT_SHARE * inherited)
+        parents.append(block[made.parents])
+        if told.is_plain and not members.regression:
+            answers = (1 - PARENT_SHARE) * sharpen(answers) + PARENT_SHARE * labels[parents[-1]]
+        targets.append(answers)
     table = vstack(tables, format="csr") if issparse(real) else np.vstack(tables)
-    return Examples(table, np.vstack(targets), len(rows), members.regression)
+    truth = replace(target, sample_weight=told.weights(target))
+    weights = truth.weights[np.concatenate(parents)]
+    return Examples(table, np.vstack(targets), weights / weights.mean(), truth, told.loss)
+
+
+def _answers(members: Members, X: Any) -> Floats:
+    mean = members.tally(X, members.weights, members.voting) / len(members)
+    return mean.reshape(len(mean), -1)

@@ -61,10 +61,10 @@ def whole_members(
 def _distill_order(members: Members, examples: Examples) -> Any:
     step = -(-examples.targets.size // _MEMBER_NUMBERS)
     X, targets = examples.X[::step], examples.targets[::step]
-    errors = []
+    errors, scale = [], np.sqrt(examples.weights[::step, None])
     for member in members.items[:MAX_MEMBERS]:
         tree = member.estimator.tree_
-        errors.append((tree.value[tree.apply(X), 0] - targets).ravel())
+        errors.append((scale * (tree.value[tree.apply(X), 0] - targets)).ravel())
         yield None
     table = np.array(errors)
     order = greedy_order(table @ table.T, np.ones(len(table)), len(table))
@@ -85,11 +85,12 @@ def _boosted(
 
     Each budget takes the shape of tree with the most `merit`, unless a smaller model had more.
     """
-    rows = _Rows.of(members, examples, len(examples.targets) if synthetic else examples.n_real)
+    rows = _Rows.of(members, examples, synthetic=synthetic)
     fitted = []
     for leaves, rate in BOOSTING:
-        round_bytes = len(writer.outputs) * leaves * BOOSTED_NODE.itemsize
-        n_rounds = min(most_trees // len(writer.outputs), budgets[-1] // round_bytes + 1)
+        most_splits = max(0, writer.splits_within(budgets[-1], 1, 1))
+        n_rounds = min(most_trees, 2 * most_splits // leaves + len(writer.outputs))
+        n_rounds //= len(writer.outputs)
         if np.ptp(rows.y):
             fitted.append(rows.boost(leaves, rate, n_rounds))
         yield None
@@ -122,7 +123,7 @@ def _rounds_within(writer: Writer, trees: list[list[Nodes]], budget: int) -> int
     splits = np.cumsum(
         [sum(len(nodes) // 2 for nodes in each) for each in zip(*grown, strict=True)]
     )
-    room = [writer.splits_within(budget, [n + 1] * len(grown)) for n in range(len(splits))]
+    room = [writer.splits_within(budget, n * len(grown), n) for n in range(1, len(splits) + 1)]
     return int((splits <= room).sum())
 
 
@@ -135,27 +136,35 @@ class _Rows:
     weights: Floats | None
     columns: Indices
     n_classes: int
+    loss: str
 
     @classmethod
-    def of(cls, members: Members, examples: Examples, n_rows: int) -> _Rows:
+    def of(cls, members: Members, examples: Examples, *, synthetic: bool) -> _Rows:
+        """Every example with its target if `synthetic`, or else the real rows with their truth."""
+        truth = examples.truth
         columns = np.arange(examples.X.shape[1])
         if len(columns) > MAX_COLUMNS:
             importances = members.ensemble.feature_importances_
             columns = np.argsort(-importances, kind="stable")[:MAX_COLUMNS]
-        X, targets = examples.X[:n_rows, columns], examples.targets[:n_rows]
+        X, targets = examples.X[: None if synthetic else len(truth.y), columns], examples.targets
         X = X.toarray() if issparse(X) else X
         filled = ~np.isnan(X).all(axis=0)  # boosting cannot bin an empty column
         X, columns = X[:, filled], columns[filled]
-        if examples.regression:
-            return cls(X, targets[:, 0], None, columns, 0)
-        rows, y = np.nonzero(targets >= _LEAST_SHARE)
-        weights = targets[rows, y] if n_rows > examples.n_real else None
-        return cls(X[rows], y, weights, columns, targets.shape[1])
+        y, weights = targets[:, 0], examples.weights
+        if not synthetic:
+            y, weights = truth.y, truth.weights / truth.weights.mean()
+        elif truth.classes is not None:
+            least = np.minimum(_LEAST_SHARE, targets.max(axis=1, keepdims=True))
+            rows, y = np.nonzero(targets >= least)
+            X, weights = X[rows], weights[rows] * targets[rows, y]
+        weights = None if (weights == 1).all() else weights
+        return cls(X, y, weights, columns, truth.n_classes, examples.loss)
 
     def boost(self, leaves: int, rate: float, n_rounds: int) -> tuple[Floats, list[list[Nodes]]]:
         """The first scores, and the trees of each column of scores."""
         kind = HistGradientBoostingClassifier if self.n_classes else HistGradientBoostingRegressor
         model = kind(
+            self.loss,
             learning_rate=rate,
             max_iter=n_rounds,
             max_leaf_nodes=leaves,

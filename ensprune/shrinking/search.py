@@ -87,7 +87,7 @@ def frontier_steps(
     rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
     (X_learn, learnt), (X, target) = _share_rows(members, X, y, train, pos_label, rng)
     judge = _Judge.of(members, X, target, metric)
-    writer = Writer(members, members.prepare(take_rows(X, np.arange(2))))
+    writer = Writer(members, take_rows(X, np.arange(2)))
     whole = judge.whole(fitted, members)
     if max_bytes and "trim" in names and max_bytes < writer.least < whole.n_bytes:
         raise too_small(max_bytes, writer.least, strategy)  # before the work, as this is known

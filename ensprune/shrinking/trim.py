@@ -7,6 +7,7 @@ cost, so one run passes through every size.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +24,7 @@ from ensprune.kernels.trimming import (
     refit_leaves,
     scale_odds,
 )
-from ensprune.shrinking.boosters import Candidate, Top, Writer, top_of
+from ensprune.shrinking.boosters import Candidate, Nodes, Top, Writer, top_of
 from ensprune.shrinking.examples import Examples
 
 MAX_CANDIDATES = 200  # of the forest's trees
@@ -31,6 +32,7 @@ RIDGE = 4.0
 TREE_PRICE = 1.5  # of a new tree, in splits
 PRICE_FALL = 0.75
 LEAST_PRICE = 1e-3
+MOST_LEAD = 3  # a class has at most so many times its even share of the trees
 SWEEPS = 2  # of refitting, at each price
 
 
@@ -50,8 +52,11 @@ def trim(
     for member in members.items[:MAX_CANDIDATES]:
         trees.append(_Tree.of(member.estimator.tree_, examples.X))
         yield None
-    total = _Sum(trees, _Numbers(examples) if examples.regression else _Classes(examples))
+    total = _Sum(trees, _LOSSES.get(examples.loss, _Numbers)(examples))
     waiting, price, written = list(budgets), len(examples.targets) / 10, 0
+
+    # Every class pays for every round in time, so none may run far ahead of the others.
+    limits = most_trees, MOST_LEAD * most_trees // len(writer.outputs)
 
     def finished() -> Iterator[Candidate | None]:
         nonlocal written
@@ -63,13 +68,14 @@ def trim(
     while waiting and price > LEAST_PRICE:
         offers = []
         for output in writer.outputs:
-            offers += total.offers(output, price, new=len(total.kept) < most_trees)
+            offers += total.offers(output, price, new=total.has_room(output, *limits))
             yield None
         for _profit, tree, output in sorted(offers, reverse=True):
-            counts = total.tree_counts(writer.outputs, (tree, output))
-            if sum(counts) > most_trees:
+            is_new = (tree, output) not in total.kept
+            if is_new and not total.has_room(output, *limits):
                 continue
-            while waiting and (room := writer.splits_within(waiting[0], counts) - total.size) < 1:
+            shape = len(total.kept) + is_new, max(total.n_rounds, total.counts[output] + is_new)
+            while waiting and (room := writer.splits_within(waiting[0], *shape) - total.size) < 1:
                 yield from finished()
                 del waiting[0]
             if waiting:
@@ -101,13 +107,14 @@ class _Classes:
 
     def __init__(self, examples: Examples) -> None:
         self.targets = np.ascontiguousarray(examples.targets.T)
-        self.baseline = np.log(self.targets.mean(axis=1) + 1e-6)
+        self.weights = examples.weights
+        self.baseline = np.log(np.average(self.targets, 1, self.weights) + 1e-6)
         self.odds = np.repeat(np.exp(self.baseline)[:, None], len(examples.targets), axis=1)
         self.totals = self.odds.sum(axis=0)
         self._slopes = np.empty((len(self.totals), 2))
 
     def slopes(self, output: int) -> Floats:
-        fill_slopes(self.odds[output], self.totals, self.targets[output], self._slopes)
+        fill_slopes(self.odds[output], self.totals, self.targets[output], self.weights, self._slopes)
         return self._slopes
 
     def add(self, output: int, ends: NDArray[np.uint32], change: Floats) -> None:
@@ -120,31 +127,54 @@ class _Numbers:
     longest_step = np.inf
 
     def __init__(self, examples: Examples) -> None:
-        self.baseline = examples.targets.mean(axis=0)
+        self.baseline = np.average(examples.targets, 0, examples.weights)
         self.unit = float(examples.targets.std()) or 1.0
-        errors = (self.baseline - examples.targets) / self.unit
-        self._slopes = np.column_stack([errors, np.ones(len(errors))])
+        errors = (self.baseline - examples.targets[:, 0]) / self.unit
+        self._slopes = np.column_stack([errors * examples.weights, examples.weights])
 
     def slopes(self, output: int) -> Floats:
         return self._slopes
 
     def add(self, output: int, ends: NDArray[np.uint32], change: Floats) -> None:
-        self._slopes[:, 0] += change[ends]
+        self._slopes[:, 0] += change[ends] * self._slopes[:, 1]
+
+
+class _Counts:
+    """Poisson's deviance, in means of the target. The score is a logarithm: no count is negative."""
+
+    longest_step, unit = 2.0, 1.0
+
+    def __init__(self, examples: Examples) -> None:
+        mean = np.average(examples.targets, 0, examples.weights)
+        self.baseline = np.log(mean)
+        self._wanted = examples.weights * examples.targets[:, 0] / mean
+        self._given = examples.weights.copy()
+
+    def slopes(self, output: int) -> Floats:
+        return np.column_stack([self._given - self._wanted, self._given])
+
+    def add(self, output: int, ends: NDArray[np.uint32], change: Floats) -> None:
+        self._given *= np.exp(change)[ends]
+
+
+_Loss = _Classes | _Numbers | _Counts
+_LOSSES: dict[str, type[_Loss]] = {"log_loss": _Classes, "poisson": _Counts}
 
 
 class _Sum:
     """The trimmed trees so far, by (tree, output). A tree can serve each class with another top."""
 
-    def __init__(self, trees: list[_Tree], loss: _Classes | _Numbers) -> None:
+    def __init__(self, trees: list[_Tree], loss: _Loss) -> None:
         self.trees, self.loss = trees, loss
         self.kept: dict[tuple[int, int], tuple[Floats, NDArray[np.bool_]]] = {}  # values, opened
         self.size = 0  # in splits
+        self.counts: Counter[int] = Counter()  # of trees, by output
+        self.n_rounds = 0  # the largest of them
         n_nodes = max(len(tree.left) for tree in trees)
         self._closed = np.zeros(n_nodes), np.zeros(n_nodes, dtype=bool)
 
-    def tree_counts(self, outputs: list[int], also: tuple[int, int]) -> list[int]:
-        served = [output for _, output in {*self.kept, also}]
-        return [served.count(output) for output in outputs]
+    def has_room(self, output: int, most_trees: int, most_rounds: int) -> bool:
+        return len(self.kept) < most_trees and self.counts[output] < most_rounds
 
     def offers(self, output: int, price: float, *, new: bool) -> list[tuple[float, int, int]]:
         """(profit, tree, output) for each kept tree, or `new` one, whose splits would pay."""
@@ -158,6 +188,8 @@ class _Sum:
         profit, wanted, sums = self._plan(index, output, self.loss.slopes(output), price)
         if profit > 0:
             tree = self.trees[index]
+            self.counts[output] += (index, output) not in self.kept
+            self.n_rounds = max(self.n_rounds, self.counts[output])
             closed = np.zeros(len(tree.left)), np.zeros(len(tree.left), dtype=bool)
             _, opened = self.kept.setdefault((index, output), closed)
             self.size -= int(opened.sum())
@@ -178,8 +210,9 @@ class _Sum:
         for (index, output), (values, opened) in self.kept.items():
             nodes = top_of(self.trees[index].whole, opened, self.loss.unit * values)
             tops.append(Top(index, output, np.flatnonzero(opened), nodes))
-        outputs = range(len(self.loss.baseline))
-        by_output = [[top.nodes for top in tops if top.output == output] for output in outputs]
+        by_output: list[list[Nodes]] = [[] for _ in self.loss.baseline]
+        for top in tops:
+            by_output[top.output].append(top.nodes)
         model = writer.write(self.loss.baseline, by_output)
         return Candidate(model, len(tops), self.size, tuple(tops))
 
