@@ -47,10 +47,10 @@ def to_onnx(model: BaseEstimator, X: Table) -> bytes:
     return import_onnx().checked_onnx(plain, X)
 
 
-def model_bytes(model: Any, suffix: str = ".joblib", X: Any = None) -> bytes:
+def model_bytes(model: Any, suffix: str = ".joblib", X: Any = None, *, check: bool = True) -> bytes:
     """The file's content: skops, ONNX, which is checked on the rows X, or else a pickle."""
     if suffix == ".onnx":
-        return to_onnx(model, X)
+        return to_onnx(model, X) if check else import_onnx().convert(model, X)
     if suffix != ".skops":
         return pickle.dumps(model)
     try:
@@ -61,7 +61,7 @@ def model_bytes(model: Any, suffix: str = ".joblib", X: Any = None) -> bytes:
 
 def file_size(model: Any, suffix: str = ".joblib", X: Any = None) -> int:
     """The length of `model_bytes`, without its check of an ONNX file."""
-    return len(import_onnx().convert(model, X) if suffix == ".onnx" else model_bytes(model, suffix))
+    return len(model_bytes(model, suffix, X, check=False))
 
 
 def saving_notes(model: Any, suffix: str = ".joblib") -> list[str]:

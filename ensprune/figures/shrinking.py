@@ -22,9 +22,17 @@ _ROWS = ("selection", "test")
 
 
 def frontier_figure(
-    frontier: Frontier, table: pd.DataFrame, budget: int, chosen: Point, n_test: int
+    frontier: Frontier,
+    table: pd.DataFrame,
+    budget: int,
+    chosen: Point,
+    n_test: int,
+    best_tree: tuple[float, float] | None = None,
 ) -> go.Figure:
-    """`table` is the frontier's, with a `test_score`. A point's data is its strategy and bytes."""
+    """`table` is the frontier's, with a `test_score`. A point's data is its strategy and bytes.
+
+    `best_tree` has the selection and test scores of the best single tree.
+    """
     metric, small, whole = frontier.metric, table.iloc[:-1], table.iloc[-1]
     titles = f"{len(frontier.target.y):,} selection rows", f"{n_test:,} test rows"
     figure = make_subplots(1, 2, shared_yaxes=True, horizontal_spacing=0.03)
@@ -59,6 +67,17 @@ def frontier_figure(
             hovertemplate=f"{in_bytes(whole.n_bytes)}: {metric.format(whole[score])}",
             **place,
         )
+        if best_tree:
+            figure.add_scatter(
+                x=ends,
+                y=[best_tree[column - 1]] * 2,
+                name="Best single tree",
+                legendgroup="tree",
+                mode="lines",
+                line=DROPPED.line(width=1.5),
+                hovertemplate=metric.format(best_tree[column - 1]),
+                **place,
+            )
         figure.add_scatter(
             x=picked.n_bytes.tolist(),
             y=picked[score].tolist(),

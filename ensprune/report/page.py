@@ -8,9 +8,11 @@ from plotly.offline import get_plotlyjs
 
 from ensprune._version import __version__
 from ensprune.figures.overview import baselines_figure
+from ensprune.figures.shrinking import frontier_figure
 from ensprune.report.templating import figure_html, render
 from ensprune.runs.pruning_report import PruningReport
 from ensprune.runs.report import Report
+from ensprune.shrinking.report import ShrinkReport
 
 
 class Picture(NamedTuple):
@@ -31,6 +33,14 @@ def _of_pruning(report: PruningReport) -> list[Picture]:
         "pool's test score, and the bars span the random subsets."
     )
     return [Picture(baselines_figure(report.comparison), caption)]
+
+
+@pictures.register
+def _of_shrinking(report: ShrinkReport) -> list[Picture]:
+    frontier, chosen, budget, _ = report.shrunk
+    alone = report.comparison.scores["best_member_"]
+    figure = frontier_figure(frontier, report.frontier, budget, chosen, report.test_rows, alone)
+    return [Picture(figure, "Each strategy's models by size. The test rows chose nothing.")]
 
 
 def report_page(report: Report) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ensprune._checks import as_seed
 from ensprune._types import Seed
 from ensprune._words import counted
 from ensprune.runs.intervals import Blend, Difference, paired_difference
@@ -27,6 +28,13 @@ class Spread(NamedTuple):
     mean: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, objective: Objective, size: int, seed: int | None) -> Spread:
+        """One seed draws the same subsets on any rows."""
+        masks = np.tile(np.arange(objective.n_members) < size, (N_RANDOM_SUBSETS, 1))
+        scores = objective.score_masks(np.random.default_rng(seed).permuted(masks, axis=1))
+        return cls(float(scores.mean()), float(scores.min()), float(scores.max()))
 
 
 class Blends(NamedTuple):
@@ -168,12 +176,7 @@ def compare_to_baselines(
     members, selection = np.asarray(members, dtype=np.intp), trial.selection
     chooser = Objective.of(selection, metric or trial.metric)
     judge = Objective.of(trial.test, metric or trial.metric)
-    masks = np.tile(np.arange(selection.n_members) < len(members), (N_RANDOM_SUBSETS, 1))
-    masks = np.random.default_rng(random_state).permuted(masks, axis=1)
-
-    def spread(objective: Objective) -> Spread:
-        scores = objective.score_masks(masks)
-        return Spread(float(scores.mean()), float(scores.min()), float(scores.max()))
+    seed = as_seed(np.random.default_rng() if random_state is None else random_state)
 
     def difference(blend: Blend, baseline: Blend) -> Difference:
         return paired_difference(judge.metric, judge.target, blend, baseline, trial.blocks)
@@ -191,8 +194,8 @@ def compare_to_baselines(
         selects_on_training_rows=trial.selects_on_training_rows,
         selection_score=chooser.score(members, weights),
         full_pool_selection_score=chooser.score(),
-        random_selection=spread(chooser),
-        random_test=spread(judge),
+        random_selection=Spread.of(chooser, len(members), seed),
+        random_test=Spread.of(judge, len(members), seed),
         on_test=on_test,
         best_member=selection.member_names[best[0]],
         best_selection_score=chooser.score(best),

@@ -22,7 +22,7 @@ from sklearn.pipeline import Pipeline
 from ensprune._compat import BOOSTED_NODE, with_boosted_trees
 from ensprune._types import Floats, Indices
 from ensprune.ensembles.members import Members
-from ensprune.ensembles.model_files import file_size
+from ensprune.ensembles.model_files import model_bytes
 from ensprune.ensembles.portable import portable_copy
 from ensprune.shrinking.told import Told
 
@@ -135,7 +135,11 @@ class Writer:
 
     def size(self, model: Any) -> int:
         """The bytes of a model of prepared rows, with the preprocessing."""
-        return file_size(self.behind_steps(model), self.suffix, self._X)
+        return len(self.content(self.behind_steps(model)))
+
+    def content(self, model: Any) -> bytes:
+        """The file of a model of the user's rows."""
+        return model_bytes(model, self.suffix, self._X, check=False)
 
     def splits_within(self, budget: int, n_trees: int, n_rounds: int) -> int:
         """How many splits fit in `budget` bytes, in so many trees and rounds of trees."""

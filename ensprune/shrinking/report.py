@@ -1,25 +1,29 @@
-"""A small model beside its forest and the other strategies, on test rows and on the clock."""
+"""A small model beside its forest, whole trees and the other strategies, on test rows."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_consistent_length
 
-from ensprune._compat import take_rows
-from ensprune._threads import one_thread
 from ensprune._words import counted, in_bytes
-from ensprune.runs.intervals import Difference, paired_difference
-from ensprune.runs.measures import timed_predictions
+from ensprune.ensembles.model_files import model_bytes
+from ensprune.runs.comparison import N_RANDOM_SUBSETS, Comparison
+from ensprune.runs.intervals import Difference
+from ensprune.runs.measures import Measures
+from ensprune.runs.report import Report, Section, TextTable
+from ensprune.runs.rows import Rows
 from ensprune.scoring.target import Target
-from ensprune.shrinking.frontier import Frontier, Point
+from ensprune.shrinking.choice import Shrunk
 from ensprune.shrinking.search import outputs_of
 from ensprune.shrinking.strategies import STRATEGIES
 
 BATCH_ROWS = 1_000
+
+_SLOWER = 1.25  # a smaller ratio of times may be the clock's noise
 
 
 class Cost(NamedTuple):
@@ -31,31 +35,47 @@ class Cost(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ShrinkReport:
-    """What shrinking saved, and what it cost. Printing it gives a short account.
+class ShrinkReport(Report):
+    """What shrinking saved, and what it cost.
 
     Attributes:
-        strategy: What made the small model.
-        small: Its bytes and times.
+        small: The small model's bytes and times.
         whole: The forest's.
-        selection_rows: How many rows compared the candidates.
-        test_rows: How many judge.
         selection: The two models' scores on the rows that chose, with a paired interval.
         test: The same on the test rows.
         contenders: Each strategy's model for the same budget, by name: n_bytes, n_trees,
             n_splits, selection_score and test_score.
-        verdict: Why this strategy was chosen, in a sentence or two.
+        comparison: Both models beside the best single tree, and random trees of the same bytes.
+        notes: How the rows were read and split, and why the metric was chosen.
     """
 
-    strategy: str
+    shrunk: Shrunk
     small: Cost
     whole: Cost
-    selection_rows: int
-    test_rows: int
     selection: Difference
-    test: Difference
     contenders: pd.DataFrame
-    verdict: str
+    comparison: Comparison
+    measures: Measures
+    notes: tuple[str, ...]
+    _rows: Rows
+    _X: Any
+    _target: Target
+
+    @property
+    def strategy(self) -> str:
+        return self.shrunk.point.strategy
+
+    @property
+    def test(self) -> Difference:
+        return self.comparison.on_test
+
+    @property
+    def selection_rows(self) -> int:
+        return self.comparison.selection_rows
+
+    @property
+    def test_rows(self) -> int:
+        return self.comparison.test_rows
 
     @property
     def batch_rows(self) -> int:
@@ -63,101 +83,128 @@ class ShrinkReport:
         return min(self.test_rows, BATCH_ROWS)
 
     @property
+    def title(self) -> str:
+        return f"Shrinking a forest of {self.comparison.pool_size:,} on {self._rows.name}"
+
+    @property
     def sentence(self) -> str:
-        """The saving and its price on the test rows."""
-        metric, ratio = self.test.metric, self.whole.n_bytes / self.small.n_bytes
+        """The saving, and its price on the test rows and on the clock."""
+        metric, size = self.test.metric, in_bytes(self.small.n_bytes)
+        score = f"the test {metric.title} is {metric.format(self.test.score)}"
+        if self.shrunk.point is self.shrunk.frontier.whole:
+            return f"At {size}, {score}."
+        ratio, slower = self.whole.n_bytes / self.small.n_bytes, ""
         saving = f" {ratio:,.{int(ratio < 10)}f} times smaller," * (ratio > 1.05)
+        for place, n_rows in ((1, 1), (2, self.batch_rows)):
+            if (times := self.small[place] / self.whole[place]) > _SLOWER:
+                slower = (
+                    f" It is slower than the forest: {times:,.1f} times on "
+                    f"{counted(n_rows, 'row')}."
+                )
         return (
-            f"At {in_bytes(self.small.n_bytes)},{saving} the test "
-            f"{metric.title} is {metric.format(self.test.score)} against the forest's "
-            f"{metric.format(self.test.baseline)}. {self.test.sentence}"
+            f"At {size},{saving} {score} against the forest's "
+            f"{metric.format(self.test.baseline)}. {self.test.sentence}{slower}"
         )
 
-    def before_and_after(self) -> pd.DataFrame:
-        """The forest's figures and the small model's, as text."""
-        metric = self.test.metric
-        rows = [
-            [in_bytes(cost.n_bytes), *(f"{1000 * seconds:,.2f} ms" for seconds in cost[1:])]
-            for cost in (self.whole, self.small)
+    @property
+    def verdict(self) -> str:
+        alone = self.test.metric.format(self.comparison.best_on_test.score)
+        enough = f"One whole tree is enough: the best alone scores {alone}. "
+        return f"{enough * self.comparison.one_is_enough}{self.sentence} {self.shrunk.reason}"
+
+    @property
+    def warnings(self) -> list[str]:
+        data = self._rows.dataset
+        read = [f"{data.name}: {text}" for text in data.warnings] if data else []
+        return [*read, *self.measures.remarks]
+
+    @cached_property
+    def frontier(self) -> pd.DataFrame:
+        """Every candidate's figures, with its `test_score`."""
+        frontier, target = self.shrunk.frontier, self._target
+        outputs = (outputs_of(p.model, self._X, target) for p in (*frontier.points, frontier.whole))
+        return frontier.table().assign(
+            test_score=[frontier.metric.score(target, o) for o in outputs]
+        )
+
+    def model_file(self) -> bytes:
+        """The small model in the format that was measured. ONNX is checked on the test rows."""
+        point, file_format = self.shrunk.point, self.shrunk.frontier.file_format
+        return point.content or model_bytes(point.model, file_format, self._X)
+
+    def sections(self) -> list[Section]:
+        is_small = self.shrunk.point is not self.shrunk.frontier.whole
+        rows = f"{self.selection_rows:,} rows compare the candidates, and {self.test_rows:,} test."
+        return [
+            Section("Scores", [self.scores()]),
+            Section("The size", [self.shrunk.sizing] * bool(is_small and self.shrunk.sizing)),
+            Section("The strategies at this size", [self.strategies()]),
+            Section("Before and after", [self.before_and_after(), *self.warnings]),
+            Section("The rows", [rows, *self.notes]),
         ]
-        for difference in (self.selection, self.test):
-            rows[0].append(metric.format(difference.baseline))
-            rows[1].append(metric.format(difference.score))
-        batch = counted(self.batch_rows, "row")
-        columns = ["Size", "One row", batch, f"Selection {metric.title}", f"Test {metric.title}"]
-        return pd.DataFrame(rows, ["Forest", "Small model"], columns)
 
-    def strategies(self) -> pd.DataFrame:
+    def scores(self) -> TextTable:
+        """The small model and its baselines on both sets of rows."""
+        n_trees, size = self.comparison.pool_size, counted(self.comparison.size, "whole tree")
+        titles = ["Small model", f"Forest of {n_trees:,}", "Best single tree"]
+        titles.append(f"{N_RANDOM_SUBSETS} random draws of {size}")
+        head, *rows = self.comparison.table()
+        # A result that an earlier release stored does not know its baselines.
+        known = 4 if self.shrunk.frontier.trees.random else 2
+        return [head, *[(title, *row[1:]) for title, row in zip(titles, rows, strict=True)][:known]]
+
+    def strategies(self) -> TextTable:
         """The `contenders` as text."""
-        table, metric = self.contenders, self.test.metric
-        columns = {
-            "Size": table.n_bytes.map(in_bytes),
-            "Trees": table.n_trees.map("{:,}".format),
-            "Splits": table.n_splits.map("{:,}".format),
-            f"Selection {metric.title}": table.selection_score.map(metric.format),
-            f"Test {metric.title}": table.test_score.map(metric.format),
+        metric = self.test.metric
+        head = ("Strategy", "Size", "Trees", "Splits", "Selection", f"Test {metric.title}")
+        return [head] + [
+            (
+                STRATEGIES[name],
+                in_bytes(size),
+                f"{trees:,}",
+                f"{splits:,}",
+                *map(metric.format, scores),
+            )
+            for name, size, trees, splits, *scores in self.contenders.itertuples()
+        ]
+
+    def before_and_after(self) -> TextTable:
+        """The forest's figures and the small model's."""
+        head, trees, size, *scores = self.measures.table()
+        times = [
+            (f"Time for {counted(n_rows, 'row')}", *(f"{1000 * s:,.2f} ms" for s in seconds))
+            for n_rows, *seconds in zip(
+                (1, self.batch_rows), self.whole[1:], self.small[1:], strict=True
+            )
+        ]
+        return [head, ("Trees", *trees[1:]), size, *times, *scores]
+
+    def _facts(self) -> dict[str, Any]:
+        frontier, measures, comparison = self.shrunk.frontier, self.measures, self.comparison
+        return {
+            "strategy": self.strategy,
+            "n_bytes": self.small.n_bytes,
+            "full_n_bytes": self.whole.n_bytes,
+            "file_format": frontier.file_format,
+            "seed": frontier.seed,
+            "metric": self.test.metric.name,
+            "split": frontier.split,
+            **{
+                f"{prefix}{rows}_score": score
+                for prefix, pair in comparison.scores.items()
+                for rows, score in zip(("selection", "test"), pair, strict=True)
+            },
+            "best_member": comparison.best_member,
+            "random_subset_size": comparison.size,
+            "difference_interval": self.test.interval,
+            "within_noise": None if np.isnan(self.test.interval).any() else self.test.within_noise,
+            "selection_rows": self.selection_rows,
+            "test_rows": self.test_rows,
+            "batch_rows": self.batch_rows,
+            "before": self.whole._asdict() | {"recall": measures.before.recall},
+            "after": self.small._asdict() | {"recall": measures.after.recall},
+            "contenders": self.contenders.to_dict("index"),
+            "frontier": frontier.table().to_dict("records"),
+            "warnings": self.warnings,
+            "notes": self.notes,
         }
-        return pd.DataFrame(columns).rename(STRATEGIES)
-
-    def __repr__(self) -> str:
-        tables = self.before_and_after().to_string(), self.strategies().to_string()
-        return "\n\n".join([tables[0], self.sentence, tables[1], self.verdict])
-
-
-def judged(frontier: Frontier, y: Any) -> Target:
-    """Test labels or numbers, with the classes of the frontier's own."""
-    own = frontier.target
-    return replace(Target.of(y, classes=own.classes), positive=own.positive)
-
-
-def report_on(frontier: Frontier, chosen: Point, budget: int, X: Any, y: Any) -> ShrinkReport:
-    """Judge the point that was chosen for a budget on the test rows X and y."""
-    check_consistent_length(X, y)
-    metric, target, whole = frontier.metric, judged(frontier, y), frontier.whole
-    rivals = frontier.contenders(budget)
-    outputs = {p: outputs_of(p.model, X, target.classes is None) for p in {whole, *rivals.values()}}
-    rows = {
-        name: (p.n_bytes, p.n_trees, p.n_splits, p.score, metric.score(target, outputs[p]))
-        for name in STRATEGIES
-        if (p := rivals.get(name))
-    }
-    columns = ["n_bytes", "n_trees", "n_splits", "selection_score", "test_score"]
-    tables = [take_rows(X, np.arange(min(n_rows, len(y)))) for n_rows in (1, BATCH_ROWS)]
-    with one_thread():
-        small, full = (
-            Cost(p.n_bytes, *(timed_predictions(p.model, X)[1] for X in tables))
-            for p in (chosen, whole)
-        )
-    return ShrinkReport(
-        strategy=chosen.strategy,
-        small=small,
-        whole=full,
-        selection_rows=len(frontier.target.y),
-        test_rows=len(y),
-        selection=frontier.difference(chosen, whole),
-        test=paired_difference(metric, target, outputs[chosen], outputs[whole]),
-        contenders=pd.DataFrame.from_dict(rows, orient="index", columns=columns),
-        verdict=verdict(frontier, chosen, budget),
-    )
-
-
-def verdict(frontier: Frontier, chosen: Point, budget: int) -> str:
-    """Why the choice fell as it did, and whether the forest was needed at all."""
-    rivals, best = frontier.contenders(budget), frontier.choose(budget)
-    title, afresh = STRATEGIES[best.strategy].lower(), rivals.get("retrain")
-    if chosen is frontier.whole:
-        return "The forest is kept whole."
-    if len(rivals) == 1:
-        return "No other strategy was tried, or has a model this small."
-    if best is afresh:
-        text = (
-            "Training afresh wins, beyond noise on the selection rows. For a model of this size "
-            "you do not need the forest: train a small boosted model."
-        )
-    elif best is not frontier.usual(rivals):
-        text = f"The winner, beyond noise on the selection rows, is {title}."
-    else:
-        text = f"The default at this size is {title}, and no other strategy beats it beyond noise."
-        if afresh and frontier.difference(afresh, best).within_noise:
-            text += " Training afresh does as well, as far as the selection rows can tell."
-    return "You named another strategy than would be chosen. " * (chosen is not best) + text

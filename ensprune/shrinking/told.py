@@ -11,8 +11,9 @@ from ensprune._types import Floats
 from ensprune.ensembles.members import Members
 from ensprune.scoring.target import Target
 
-_METRICS = {"absolute_error": "mae", "poisson": "neg_mean_poisson_deviance"}
+_METRICS = {"absolute_error": "mae", "poisson": "mean_poisson_deviance"}
 _SHIFT = 1.5  # weights that change a class's share by this factor are weights of classes
+_ENOUGH_ROWS = 10  # of a class, to know its share
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +54,17 @@ class Told:
         return target.weights * self.prior[target.y] / target.class_weights[target.y]
 
     def metric(self, target: Target) -> tuple[str, str] | None:
-        """The metric that judges what the forest was told to care for, and the reason."""
+        """The metric that judges what it was told to care for, and why; None for the usual one.
+
+        A `class_weight` is heeded by the default metric of every run.
+        """
         if self.loss in _METRICS:
-            return _METRICS[self.loss], f"the forest's criterion is {self.loss}"
-        if self.weighs_classes:
-            return "balanced_accuracy", "the forest weighs its classes"
+            name = _METRICS[self.loss]
+            return name, f"The forest's criterion is {self.loss}, so the metric is {name}."
         if self.weighs_rows and target.classes is not None:
-            shares, counts = target.class_weights / target.weights.sum(), np.bincount(target.y)
-            common = np.flatnonzero(counts >= 10)
-            if (self.prior[common] > _SHIFT * shares[common]).any():
-                return "balanced_accuracy", "the forest's row weights favour a class"
+            shares = target.class_weights / target.weights.sum()
+            common = np.flatnonzero(np.bincount(target.y) >= _ENOUGH_ROWS)
+            if target.n_classes == len(self.prior) and (self.prior > _SHIFT * shares)[common].any():
+                why = "The forest's row weights favour a class, so the metric is balanced accuracy."
+                return "balanced_accuracy", why
         return None
