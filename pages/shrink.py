@@ -14,9 +14,11 @@ from ensprune.dashboard.widgets.metric import judged
 from ensprune.dashboard.widgets.text import escape, say
 from ensprune.figures.shrinking import frontier_figure
 from ensprune.runs.trial import Trial
-from ensprune.shrinking.report import ShrinkReport, report_on
+from ensprune.shrinking.choice import Shrunk
+from ensprune.shrinking.judging import report_on
+from ensprune.shrinking.report import ShrinkReport
 from ensprune.shrinking.strategies import STRATEGIES
-from ensprune.shrinking.task import explore, rows_of
+from ensprune.shrinking.task import explore
 
 USUAL_RATIO = 100
 
@@ -27,7 +29,7 @@ explored = long_work("Shrinking the forest")(explore)
 def report_for(trial: Trial, seed: int, budget: int, strategy: str) -> ShrinkReport:
     frontier, _ = explored(trial, seed)
     chosen = frontier.choose(budget, strategy)
-    return report_on(frontier, chosen, budget, *rows_of(trial.dataset, trial.split.test))
+    return report_on(Shrunk(frontier, chosen, budget), trial.rows.take(trial.split.test))
 
 
 def pick(point: list[Any]) -> None:

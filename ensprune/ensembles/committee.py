@@ -98,7 +98,9 @@ class Committee:
         if self._export_rounds:
             return self._joined.predict_proba(X)
         tally = self.members.tally(X, self.weights, self.voting)
-        return (ballot_shares if self.voting == "hard" else vote_shares)(tally, self.weights)
+        if self.voting == "soft":
+            return vote_shares(tally, self.weights)
+        return ballot_shares(tally, self.weights, self.members.doubt)
 
     def decide(self, shares: NDArray[np.float64]) -> NDArray[np.intp]:
         """Each row's winner, as an index into the classes: the first largest, or by threshold."""

@@ -81,7 +81,7 @@ def _forest(members: Members, weights: Weights, voting: Voting) -> Any:
     total = np.where(weights < 0, -weights * (n_classes - 1), weights).sum()
     if total == 0:
         raise ValueError("Every kept member has weight 0, so there is no vote to export.")
-    doubt = DOUBT if voting == "hard" else 0.0
+    doubt = members.doubt if voting == "hard" else 0.0
     # Whole weights keep their exact ratios, and so their ties, if the factor is on the grid too.
     scale = (1 - doubt) * len(weights) / total
     scaled = _on_grid(weights * (_on_grid(scale) if scale > 2**-12 else scale))
@@ -113,7 +113,7 @@ def _voting_model(members: Members, weights: Weights, voting: Voting) -> Any:
             # What follows reads shares, which scikit-learn gives only for a soft vote.
             parts = [_labels_to_codes(part, np.arange(len(classes)), classes) for part in parts]
             for part in parts:
-                part[-1].tree_.value[:] = smoothed(part[-1].tree_.value)
+                part[-1].tree_.value[:] = smoothed(part[-1].tree_.value, members.doubt)
             voting = "soft"
         if voting == "soft" and weights.cumsum()[-1] > weights.sum():
             weights = _on_grid(weights / weights.max())  # scikit-learn adds them in both ways

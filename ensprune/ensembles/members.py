@@ -13,7 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from ensprune._compat import forest_input, n_training_rows
 from ensprune._labels import label_codes
-from ensprune.ensembles.shares import DOUBT as DOUBT
+from ensprune.ensembles.shares import DOUBT
 
 Voting = Literal["hard", "soft"]
 
@@ -67,6 +67,7 @@ class Members:
         calibration: The method of a calibration that comes after it.
         threshold: A decision threshold that comes last.
         link: A `TransformedTargetRegressor` round them, which turns their mean into the target.
+        doubt: How much a hard vote's shares are smoothed.
     """
 
     items: tuple[Member, ...]
@@ -78,6 +79,10 @@ class Members:
     calibration: str | None = None
     threshold: Threshold | None = None
     link: Any = None
+    doubt: float = DOUBT
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"doubt": 0.0} | state)  # what was stored without it answers as it did
 
     @classmethod
     def of(cls, fitted: Any) -> Members:

@@ -23,7 +23,7 @@ from sklearn.pipeline import Pipeline
 from ensprune._compat import boosted_trees
 from ensprune._labels import label_codes
 from ensprune.ensembles.adapters import members_of, threshold_of, unfreeze
-from ensprune.ensembles.members import BAGGING, DOUBT, FORESTS, TREES, VOTING
+from ensprune.ensembles.members import BAGGING, FORESTS, TREES, VOTING
 from ensprune.ensembles.onnx_graph import (
     DOUBLE,
     INT64,
@@ -134,8 +134,8 @@ def _vote(model: Any, columns: Columns, graph: Graph) -> _Answer:
         return _decided(model, graph.op("Div", total, members.weights.sum()), graph)
     against = -members.weights[members.weights < 0].sum()  # as in `vote_shares`
     whole = members.weights.sum() + against * len(members.classes)
-    shares = graph.op("Mul", graph.op("Add", total, against), (1 - DOUBT) / whole)
-    shares = graph.op("Add", shares, DOUBT / len(members.classes))
+    shares = graph.op("Mul", graph.op("Add", total, against), (1 - members.doubt) / whole)
+    shares = graph.op("Add", shares, members.doubt / len(members.classes))
     return _Answer(shares, _decided(model, total, graph).winners)
 
 

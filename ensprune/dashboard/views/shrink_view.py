@@ -9,7 +9,7 @@ from ensprune._words import counted
 from ensprune.dashboard.runtime import url
 from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.downloads import offer, offer_onnx, show_how_to_predict
-from ensprune.dashboard.widgets.text import escape
+from ensprune.dashboard.widgets.text import escape, show_scores
 from ensprune.datasets import Dataset
 from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.model_files import model_bytes
@@ -26,9 +26,9 @@ def show_downloads(point: Point, X: pd.DataFrame) -> None:
 
 
 def show_report(report: ShrinkReport, data: Dataset) -> None:
-    st.markdown(escape(report.verdict))
-    st.table(report.strategies())
-    st.table(report.before_and_after())
+    st.markdown(escape(report.shrunk.reason))
+    for table in (report.scores(), report.strategies(), report.before_and_after()):
+        show_scores([escape(cell) for cell in row] for row in table)
     st.caption("Both models were timed on this server, on one thread, with their preprocessing.")
     show_how_to_predict(data, "small.joblib")
 
@@ -40,7 +40,7 @@ def show_tree(frontier: Frontier, trimmed: Point) -> None:
     label = f"Trimmed tree, of {len(tops):,}"
     top = tops[url.number(label, 1, len(tops), 1, key="tree", width=200, help="Largest first.") - 1]
     tree = members_of(frontier.whole.model).items[top.tree].estimator.tree_
-    classes = frontier.target.classes
+    classes = getattr(frontier.whole.model, "classes_", None)
     score = (
         "the prediction" if classes is None else f"the score of class {escape(classes[top.output])}"
     )
