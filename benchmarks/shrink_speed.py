@@ -21,6 +21,7 @@ from ensprune import shrink
 from ensprune._generators import completed
 from ensprune._words import in_bytes
 from ensprune.datasets import load_dataset
+from ensprune.runs.rows import Rows
 from ensprune.shrinking.search import frontier_steps
 
 SPEED_DATASETS = ("landsat", "segment", "spambase", "yeast")
@@ -40,7 +41,7 @@ def usual_rows(name: str) -> Iterator[Row]:
     train, unseen = np.split(rng.permutation(len(y)), [min(5_000, int(0.8 * len(y)))])
     forest = RandomForestClassifier(200, random_state=0)
     training, _ = processor_time(lambda: forest.fit(X[train], y[train]))
-    work = frontier_steps(forest, X[unseen], y[unseen], train=(X[train], y[train]), random_state=0)
+    work = frontier_steps(forest, Rows(X[unseen], y[unseen]), Rows(X[train], y[train]), seed=0)
     seconds, frontier = processor_time(lambda: completed(work))
     title = f"The frontier: {name}, {len(train):,} rows, {forest.n_classes_} classes"
     yield Row(title, duration(seconds), f"training: {duration(training)}", "30 s", seconds <= 30)

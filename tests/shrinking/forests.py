@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from ensprune._generators import completed
+from ensprune.runs.rows import Rows
 from ensprune.shrinking.search import frontier_steps
 
 N_ROWS = 600
@@ -76,4 +77,8 @@ def case(kind):
 @cache
 def frontier(kind):
     forest, train, unseen, _ = case(kind)
-    return completed(frontier_steps(forest, *unseen, train=train, random_state=0))
+    return completed(
+        frontier_steps(
+            forest, *(Rows(*part, regression="numbers" in kind) for part in (unseen, train)), seed=0
+        )
+    )

@@ -5,8 +5,8 @@ import pytest
 
 from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.target import Target
+from ensprune.shrinking.choice import Shrunk
 from ensprune.shrinking.frontier import Frontier, Point
-from ensprune.shrinking.report import verdict
 
 N_ROWS = 200
 
@@ -20,11 +20,11 @@ def frontier(*points):
     whole = point("members", 1000, 20, n_trees=100)
     target = Target.of(np.ones(N_ROWS, dtype=int), classes=[0, 1])
     budgets = (*sorted({point.n_bytes for point in points}), 1000)
-    return Frontier(points, whole, budgets, METRICS["accuracy"], target)
+    return Frontier(points, whole, budgets, METRICS["accuracy"], target, n_given=N_ROWS)
 
 
 def said(found, budget):
-    return verdict(found, found.choose(budget), budget)
+    return Shrunk(found, found.choose(budget), budget).reason
 
 
 def test_a_lead_within_noise_does_not_unseat_trimming():
@@ -36,8 +36,8 @@ def test_a_lead_within_noise_does_not_unseat_trimming():
 def test_a_strategy_that_was_named_is_not_called_the_winner():
     found = frontier(point("trim", 10, 30), point("retrain", 10, 60))
     named = found.choose(10, "retrain")
-    assert named.strategy == "retrain" and "wins" not in verdict(found, named, 10)
-    assert verdict(found, named, 10).startswith("You named another strategy")
+    assert named.strategy == "retrain" and "wins" not in Shrunk(found, named, 10).reason
+    assert Shrunk(found, named, 10).reason.startswith("You named another strategy")
 
 
 def test_the_best_of_those_with_a_clear_lead_wins_and_is_named_plainly():
@@ -60,11 +60,20 @@ def test_enough_whole_members_are_the_usual_choice():
 def test_a_tolerance_is_not_met_by_one_lucky_dip():
     wrong = {10: 20, 20: 34, 30: 30, 40: 21, 50: 20}
     found = frontier(*(point("trim", size, n_wrong) for size, n_wrong in wrong.items()))
-    assert [found.budget_for(loss) for loss in (0, 0.5, 1, 5)] == [50, 40, 40, 10]
+    assert [found.budget_for(loss) for loss in (1, 2, 6)] == [50, 40, 10]
+
+
+def test_a_tolerance_must_be_shown_and_the_rows_that_would_show_it_are_counted():
+    found = frontier(point("trim", 10, 21))  # it loses half a point, give or take one
+    assert found.budget_for(2) == 10 and found.choose(found.budget_for(1)) is found.whole
+    said = Shrunk(found, found.whole, 1000, 1).reason
+    assert "The 200 rows are too few to show it, and about 970 would do" in said
 
 
 def test_a_tolerance_that_nothing_meets_keeps_the_forest_or_is_refused():
     found = frontier(point("trim", 10, 30))
     assert found.choose(found.budget_for(1)) is found.whole
-    with pytest.raises(ValueError, match="the best loses 5 points"):
+    with pytest.raises(
+        ValueError, match="No model of the strategy 'trim' surely loses at most 1 point"
+    ):
         found.budget_for(1, "trim")

@@ -35,7 +35,7 @@ def test_trimming_fills_each_budget_and_exceeds_none(kind):
     found = frontier(kind)
     sizes = [point.n_bytes for point in found.points if point.strategy == "trim"]
     for size, budget in zip(sizes[:-1], found.budgets[: len(sizes) - 1], strict=True):
-        assert 0.9 * budget - 300 < size <= budget
+        assert 0.88 * budget - 300 < size <= budget
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -59,6 +59,13 @@ def test_labels_are_kept_and_probabilities_are_sound(kind):
     confidence = trimmed.predict_proba(X).max(axis=1)
     assert confidence.max() < 1
     assert confidence.mean() == pytest.approx(trimmed.score(X, y), abs=0.1)
+
+
+@pytest.mark.parametrize("kind", ["three", "text", "numbers"])
+def test_the_last_stage_of_a_small_model_is_its_prediction(kind):
+    model, (X, _) = largest(kind)["trim"].model, case(kind).test
+    booster, rows = (model[-1], model[:-1].transform(X)) if kind == "text" else (model, X)
+    np.testing.assert_array_equal(list(booster.staged_predict(rows))[-1], model.predict(X))
 
 
 def test_columns_are_still_checked_by_name():

@@ -1,5 +1,6 @@
 import pickle
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,9 +12,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 
 from ensprune import shrink
+from ensprune._errors import NeedsAnswer
 from ensprune._words import in_bytes
+from ensprune.ensembles.model_files import model_bytes
 from ensprune.pools import make_pool
 from ensprune.shrinking import search
+from ensprune.shrinking.report import Cost
 from ensprune.shrinking.sizes import as_bytes
 from ensprune.shrinking.strategies import STRATEGIES
 from tests.shrinking.forests import case
@@ -45,6 +49,30 @@ def test_the_result_is_within_budget_and_its_report_is_true():
     assert report.contenders.test_score[small.strategy] == report.test.score
     assert in_bytes(small.n_bytes) in str(report)
 
+    def alone(tree, X, y):
+        return np.mean(forest.classes_[tree.predict(X.to_numpy()).astype(int)] == y)
+
+    best, found = max(forest.estimators_, key=lambda tree: alone(tree, *unseen)), report.to_dict()
+    assert found["best_member"] == f"tree_{forest.estimators_.index(best)}"
+    assert found["best_member_test_score"] == pytest.approx(alone(best, *test))
+    for seconds, is_slower in ((0.9, False), (3, True)):
+        timed = replace(report, small=Cost(1, 1, seconds), whole=Cost(9, 1, 1))
+        assert ("slower than the forest: 3.0 times on 150 rows" in timed.verdict) == is_slower
+
+
+@pytest.mark.parametrize(("file_format", "budget"), [(".onnx", 6_000), (".skops", 130_000)])
+def test_the_budget_is_that_of_the_file_in_its_format(file_format, budget):
+    small = shrunk("three", max_bytes=budget, file_format=file_format, strategy="trim")
+    content = model_bytes(small.model, file_format, case("three").test[0])
+    assert 0.8 * budget < small.n_bytes == len(content) <= budget
+    with pytest.raises(ValueError, match=f"takes [\\d,]+ bytes as {file_format}"):
+        shrunk("three", max_bytes=budget // 10, file_format=file_format, progress=pytest.fail)
+
+
+def test_no_floating_point_error_is_raised():
+    with np.errstate(all="raise"):
+        assert shrunk("text", max_bytes="20kB").report(*case("text").test).test.score > 0.7
+
 
 def test_one_seed_gives_one_model():
     first, again, other = (
@@ -66,11 +94,6 @@ def test_a_tolerance_is_in_the_units_of_the_metric():
     small = shrunk("numbers", max_loss=10, metric="mae")
     errors = [mean_absolute_error(y, model.predict(X)) for model in (small.model, forest)]
     assert small.n_bytes < small.full_n_bytes and errors[0] <= 1.1 * errors[1]
-
-
-def test_a_tolerance_finer_than_the_rows_can_tell_gets_a_warning():
-    assert "worth 0.7 points" in shrunk(max_loss=1, strategy="members").notes[0]
-    assert not shrunk(max_loss=2, strategy="members").notes
 
 
 def test_the_positive_class_reaches_the_metric():
@@ -99,10 +122,36 @@ def test_without_training_rows_candidates_learn_from_other_rows_than_compare_the
     assert "retrain" not in set(small.frontier.strategy)
 
 
-def test_training_rows_given_as_unseen_are_noticed():
-    forest, train, *_ = case("two")
-    small = shrink(forest, *train, max_bytes=9000, strategy="trim", train=train)
-    assert "training rows" in small.notes[0]
+def test_training_rows_give_no_score_unless_the_user_insists():
+    forest, train, *_ = case("gaps")
+    options = {"max_bytes": 9000, "strategy": "trim"}
+    with pytest.raises(NeedsAnswer, match="seems to have been trained on"):
+        shrink(forest, *train, **options, train=train)
+    small = shrink(forest, *train, **options, assume_unseen=True)
+    with pytest.raises(NeedsAnswer, match="seems to have been trained on"):
+        small.report(*train)
+    assert small.report(*train, assume_unseen=True).test_rows == 300
+
+
+def test_the_rows_of_a_group_either_teach_or_compare_and_weights_reach_the_scores(monkeypatch):
+    forest, _, (X, y), _ = case("two")
+    groups, weights, taught, real = np.arange(150) // 5, 1.0 + 3 * y, [], search.make_examples
+    monkeypatch.setattr(search, "make_examples", lambda *a: taught.append(a[1]) or real(*a))
+    small = shrink(forest, X, y, 5000, strategy="trim", groups=groups, sample_weight=weights)
+    compared = ~np.isin(X[:, 0], taught[0][:, 0])
+    assert not set(groups[compared]) & set(groups[~compared])
+    report = small.report(X, y, sample_weight=weights)
+    assert report.to_dict()["split"] == "groups"
+    assert report.test.score == pytest.approx(small.model.score(X, y, weights))
+    expected = small.model.score(X[compared], y[compared], weights[compared])
+    assert report.selection.score == pytest.approx(expected)
+
+
+def test_a_label_that_the_forest_never_met_counts_as_a_mistake():
+    forest, _, (X, y), _ = case("three")
+    y = np.where(np.arange(150) < 12, "date", y)
+    small = shrink(forest, X, y, max_bytes=9000, strategy="trim")
+    assert small.report(X, y).test.score == pytest.approx(small.model.score(X, y))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from ensprune._generators import completed
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.kernels.trimming import open_splits, plan_splits
 from ensprune.scoring.target import Target
 from ensprune.shrinking import trim
@@ -52,10 +52,10 @@ def test_refitting_ends_where_the_penalised_loss_is_flat(kind, monkeypatch):
     monkeypatch.setattr(trim, "SWEEPS", 150)
     monkeypatch.setattr(trim, "PRICE_FALL", 0.2)
     forest, (X, y), *_ = case(kind)
-    members = Members.of(forest)
+    members = members_of(forest)
     target = Target.of(y, classes=members.classes)
     examples = completed(make_examples(members, X, target, np.random.default_rng(0)))
-    writer = Writer(members, examples.X)
+    writer = Writer(members, X)
     (small,) = filter(None, trim.trim(members, examples, writer, [writer.least + 1500], 3))
 
     vars(small.model).pop("feature_names_in_", None)
@@ -92,7 +92,7 @@ def test_a_tree_left_whole_sends_every_row_where_the_forest_does():
     forest = RandomForestRegressor(1, random_state=0).fit(X, rng.normal(size=300))
     tree = forest.estimators_[0].tree_
     nodes = top_of(tree, tree.children_left > 0, tree.value.ravel())
-    model = Writer(Members.of(forest), X).write(np.zeros(1), [[nodes]])
+    model = Writer(members_of(forest), X).write(np.zeros(1), [[nodes]])
     new = np.column_stack(
         [rng.integers(80, size=999) / 20, 1.7e9 + 32 * rng.integers(80, size=999)]
     )
