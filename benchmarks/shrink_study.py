@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.datasets import load_diabetes, make_friedman1
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -18,12 +19,13 @@ from sklearn.pipeline import make_pipeline
 
 from ensprune._generators import completed
 from ensprune._paths import DATA
-from ensprune.datasets import load_dataset, split_rows
+from ensprune.datasets import load_dataset
+from ensprune.ensembles.model_files import file_size
 from ensprune.pools.preprocessing import make_preprocessing
+from ensprune.runs.rows import Rows
 from ensprune.scoring.metrics import METRICS
-from ensprune.shrinking.report import judged
+from ensprune.scoring.target import Target
 from ensprune.shrinking.search import frontier_steps, outputs_of
-from ensprune.shrinking.sizes import pickled_size
 
 N_TREES, RATIOS, MAX_LOSS, LARGE = 200, (30, 100, 300), 1, 1_000
 RETRAINED_TREES = (3, 15, 40)
@@ -61,7 +63,7 @@ def retrained(X: pd.DataFrame, y: pd.Series, group: str, seed: int, budget: int)
     leaf_bytes = 2 * (64 + 8 * (1 if group == "regression" else y.nunique()))
     for n_trees in RETRAINED_TREES:
         settings = {"n_estimators": n_trees, "random_state": seed}
-        spare = budget - pickled_size(trained(X, y, group, max_leaf_nodes=2, **settings))
+        spare = budget - file_size(trained(X, y, group, max_leaf_nodes=2, **settings))
         if spare >= 0:
             leaves = 2 + int(0.995 * spare / n_trees / leaf_bytes)
             yield trained(X, y, group, max_leaf_nodes=leaves, **settings)
@@ -71,23 +73,25 @@ def run(name: str, group: str, seed: int, with_train: bool) -> Iterator[dict[str
     """A line for the forest, and for each strategy at each share of its bytes."""
     X, y = table(name)
     regression = group == "regression"
-    split = split_rows(y, random_state=seed, regression=regression)
-    train, unseen, test = (
-        (X.iloc[r], y.iloc[r]) for r in (split.train, split.selection, split.test)
-    )
+    rows = Rows.of((X, y), regression=regression)  # copies of a row stay in one part
+    parts = [rows.take(part) for part in rows.divide(0.2, 0.2, seed)]
+    train, unseen, test = ((part.X, part.y) for part in parts)
     forest = trained(*train, group, n_estimators=N_TREES, random_state=seed)
-    given = train if with_train else None
-    frontier = completed(frontier_steps(forest, *unseen, train=given, random_state=seed))
-    metric, truth = frontier.metric, judged(frontier, test[1])
+    how = {"metric": "rmse" if regression else "accuracy", "seed": seed, "assume_unseen": True}
+    frontier = completed(frontier_steps(forest, parts[1], parts[0] if with_train else None, **how))
+    metric, truth = (
+        frontier.metric,
+        Target.of(test[1], classes=None if regression else np.unique(y)),
+    )
 
     def line(strategy: str, ratio: int, model: Any, **known: Any) -> dict[str, Any]:
-        outputs = outputs_of(model, test[0], regression)
+        outputs = outputs_of(model, test[0], truth)
         log_loss = None if regression else METRICS["log_loss"].score(truth, outputs)
         scores = {"test": metric.score(truth, outputs), "test_log_loss": log_loss}
         return {
             "strategy": strategy,
             "ratio": ratio,
-            "n_bytes": pickled_size(model),
+            "n_bytes": file_size(model),
             **known,
             **scores,
         }
@@ -105,7 +109,7 @@ def run(name: str, group: str, seed: int, with_train: bool) -> Iterator[dict[str
 
     for ratio in RATIOS if with_train else ():
         scores = {
-            small: metric.score(frontier.target, outputs_of(small, unseen[0], regression))
+            small: metric.score(frontier.target, outputs_of(small, unseen[0], frontier.target))
             for small in retrained(*train, group, seed, frontier.whole.n_bytes // ratio)
         }
         if scores:

@@ -24,6 +24,7 @@ from ensprune._types import Floats, Indices
 from ensprune.ensembles.members import Members
 from ensprune.ensembles.model_files import model_bytes
 from ensprune.ensembles.portable import portable_copy
+from ensprune.shrinking.examples import Examples
 from ensprune.shrinking.told import Told
 
 Nodes = NDArray[np.void]  # one tree, as BOOSTED_NODE records
@@ -127,6 +128,13 @@ class Writer:
         columns = ColumnTransformer([("used", "passthrough", used.tolist())], sparse_threshold=0)
         columns.set_output(transform="default").fit(self._sparse)
         return Pipeline([("used_columns", columns), ("small_model", booster)])
+
+    def pupil(self, examples: Examples, baseline: Floats, trees: Sequence[Sequence[Nodes]]) -> Any:
+        """`write`, for a model that learnt from the forest."""
+        model = self.write(baseline, trees)
+        return (
+            self.write(baseline + examples.lift(model), trees) if len(examples.favoured) else model
+        )
 
     def behind_steps(self, model: Any) -> Any:
         """A model of prepared rows, behind the forest's preprocessing."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +11,8 @@ import numpy as np
 from scipy.sparse import issparse, vstack
 
 from ensprune._compat import take_rows
-from ensprune._types import Floats
+from ensprune._threads import one_thread
+from ensprune._types import Floats, Indices
 from ensprune.ensembles.members import Members
 from ensprune.pruners.distill.synthetic import synthesise
 from ensprune.pruners.distill.teacher import sharpen
@@ -23,6 +25,7 @@ N_NEIGHBOURS = 10
 PARENT_SHARE = 0.2  # of a synthetic row's shares: the class of the real row that it began as
 
 _MAX_NUMBERS = 100_000_000  # in the real rows or their targets, and again in the synthetic ones
+_LIFT_ROWS = 5_000
 _BLOCK = 2_000  # neighbours are sought among so many rows at a time
 
 
@@ -36,6 +39,7 @@ class Examples:
         weights: How much each counts; 1 on average.
         truth: That of the real rows, weighed as the forest weighed it.
         loss: What the forest minimised, by boosting's name for it.
+        favoured: The classes that the forest was told to weigh above their share.
     """
 
     X: Any
@@ -43,6 +47,23 @@ class Examples:
     weights: Floats
     truth: Target
     loss: str
+    favoured: Indices
+
+    def lift(self, model: Any) -> Floats:
+        """What to add to a small model's scores, so that it finds a favoured class as often.
+
+        Few splits blur a rare class into its surroundings, where it seldom wins.
+        """
+        rows = slice(None, None, -(-len(self.targets) // _LIFT_ROWS))
+        with warnings.catch_warnings(action="ignore"), one_thread():  # the columns have no names
+            scores = np.log(model.predict_proba(self.X[rows]).clip(1e-300))
+        weights, wanted = self.weights[rows], self.targets[rows].argmax(axis=1)
+        lift, top = np.zeros(scores.shape[1]), scores.max(axis=1)
+        for k in self.favoured:
+            share = np.average(wanted == k, weights=weights)
+            behind = np.quantile(top - scores[:, k], share, method="inverted_cdf", weights=weights)
+            lift[k] = behind * (1 - 1e-6)  # rows that tie there may be all the rest
+        return lift
 
 
 def make_examples(
@@ -82,7 +103,8 @@ def make_examples(
     table = vstack(tables, format="csr") if issparse(real) else np.vstack(tables)
     truth = replace(target, sample_weight=told.weights(target))
     weights = truth.weights[np.concatenate(parents)]
-    return Examples(table, np.vstack(targets), weights / weights.mean(), truth, told.loss)
+    weights /= weights.mean()
+    return Examples(table, np.vstack(targets), weights, truth, told.loss, told.favoured(target))
 
 
 def _answers(members: Members, X: Any) -> Floats:

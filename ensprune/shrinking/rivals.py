@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from ensprune._compat import BOOSTED_NODE, boosted_trees
+from ensprune._compat import boosted_trees
 from ensprune._threads import one_thread
 from ensprune._types import Floats, Indices
 from ensprune.ensembles.export import join
@@ -96,14 +96,15 @@ def _boosted(
         yield None
     if not fitted:
         return
-    best = _start(writer, *fitted[0], 1)  # the least that it can do, to name in a refusal
+    write = partial(writer.pupil, examples) if synthetic else writer.write
+    best = _start(write, *fitted[0], 1)  # the least that it can do, to name in a refusal
     most = merit(best)
     yield best
     for budget in budgets:
         former = best
         for baseline, trees in fitted:
             if n_rounds := _rounds_within(writer, trees, budget):
-                start = _start(writer, baseline, trees, n_rounds)
+                start = _start(write, baseline, trees, n_rounds)
                 if (score := merit(start)) > most:
                     best, most = start, score
         yield None if best is former else best
@@ -112,10 +113,12 @@ def _boosted(
 student, retrained = partial(_boosted, synthetic=True), partial(_boosted, synthetic=False)
 
 
-def _start(writer: Writer, baseline: Floats, trees: list[list[Nodes]], n_rounds: int) -> Candidate:
+def _start(
+    write: Callable[..., Any], baseline: Floats, trees: list[list[Nodes]], n_rounds: int
+) -> Candidate:
     kept = [own[:n_rounds] for own in trees]
     splits = [len(nodes) // 2 for own in kept for nodes in own]
-    return Candidate(writer.write(baseline, kept), len(splits), sum(splits))
+    return Candidate(write(baseline, kept), len(splits), sum(splits))
 
 
 def _rounds_within(writer: Writer, trees: list[list[Nodes]], budget: int) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensprune._compat import training_weights
-from ensprune._types import Floats
+from ensprune._types import Floats, Indices
 from ensprune.ensembles.members import Members
 from ensprune.scoring.target import Target
 
@@ -53,6 +53,12 @@ class Told:
             return target.sample_weight
         return target.weights * self.prior[target.y] / target.class_weights[target.y]
 
+    def favoured(self, target: Target) -> Indices:
+        """The classes whose share of the forest's weight is well above that of these rows."""
+        if self.is_plain or target.classes is None:
+            return np.zeros(0, np.intp)
+        return np.flatnonzero(self.prior > _SHIFT * target.class_weights / target.weights.sum())
+
     def metric(self, target: Target) -> tuple[str, str] | None:
         """The metric that judges what it was told to care for, and why; None for the usual one.
 
@@ -61,10 +67,9 @@ class Told:
         if self.loss in _METRICS:
             name = _METRICS[self.loss]
             return name, f"The forest's criterion is {self.loss}, so the metric is {name}."
-        if self.weighs_rows and target.classes is not None:
-            shares = target.class_weights / target.weights.sum()
-            common = np.flatnonzero(np.bincount(target.y) >= _ENOUGH_ROWS)
-            if target.n_classes == len(self.prior) and (self.prior > _SHIFT * shares)[common].any():
+        if self.weighs_rows and target.n_classes == len(self.prior):
+            counts = np.bincount(target.y, minlength=target.n_classes)
+            if (counts[self.favoured(target)] >= _ENOUGH_ROWS).any():
                 why = "The forest's row weights favour a class, so the metric is balanced accuracy."
                 return "balanced_accuracy", why
         return None

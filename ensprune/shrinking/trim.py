@@ -62,7 +62,7 @@ def trim(
         nonlocal written
         if total.size > written:
             yield from total.refit(SWEEPS + 1)
-            yield total.candidate(writer)
+            yield total.candidate(writer, examples)
         written = total.size
 
     while waiting and price > LEAST_PRICE:
@@ -114,7 +114,9 @@ class _Classes:
         self._slopes = np.empty((len(self.totals), 2))
 
     def slopes(self, output: int) -> Floats:
-        fill_slopes(self.odds[output], self.totals, self.targets[output], self.weights, self._slopes)
+        fill_slopes(
+            self.odds[output], self.totals, self.targets[output], self.weights, self._slopes
+        )
         return self._slopes
 
     def add(self, output: int, ends: NDArray[np.uint32], change: Floats) -> None:
@@ -140,7 +142,7 @@ class _Numbers:
 
 
 class _Counts:
-    """Poisson's deviance, in means of the target. The score is a logarithm: no count is negative."""
+    """Poisson's deviance, in means of the target. The score is the count's logarithm."""
 
     longest_step, unit = 2.0, 1.0
 
@@ -205,7 +207,7 @@ class _Sum:
                 self._step(index, output, sums)
             yield None
 
-    def candidate(self, writer: Writer) -> Candidate:
+    def candidate(self, writer: Writer, examples: Examples) -> Candidate:
         tops = []
         for (index, output), (values, opened) in self.kept.items():
             nodes = top_of(self.trees[index].whole, opened, self.loss.unit * values)
@@ -213,7 +215,7 @@ class _Sum:
         by_output: list[list[Nodes]] = [[] for _ in self.loss.baseline]
         for top in tops:
             by_output[top.output].append(top.nodes)
-        model = writer.write(self.loss.baseline, by_output)
+        model = writer.pupil(examples, self.loss.baseline, by_output)
         return Candidate(model, len(tops), self.size, tuple(tops))
 
     def _plan(

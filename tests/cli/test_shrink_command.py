@@ -56,7 +56,7 @@ def test_the_saved_model_fits_and_scores_what_was_reported(suffix):
 
 
 def test_it_trains_a_forest_and_tells_its_progress_apart_from_its_answer():
-    ran = run("heart --pool-size 20 --max-loss 20 --metric roc_auc --report page.html")
+    ran = run("heart --pool-size 20 --max-bytes 20kB --metric roc_auc --report page.html")
     assert "Training 20 trees on 162 rows" in ran.stderr and "100%" in ran.stderr
     assert "Test ROC AUC" in ran.stdout and "95% interval" in ran.stdout
     assert "Training 20" not in ran.stdout and "Best single tree" in ran.stdout
@@ -118,7 +118,7 @@ def test_mistakes_are_refused_before_the_work(arguments, message, monkeypatch):
 
 def test_a_leak_in_the_table_stops_the_run():
     Path("leaky.csv").write_text(
-        "leak,truth\n" + "".join(f"{5 * (n % 2) + n / 200},{n % 2}\n" for n in range(200))
+        "leak,truth\n" + "".join(f"{(n % 2) * (5 + n)},{n % 2}\n" for n in range(200))
     )
     ran = run("leaky.csv --pool-size 10 --max-loss 1")
     assert ran.exit_code == 2 and "--kind leak=ignore" in ran.stderr

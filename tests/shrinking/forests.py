@@ -79,6 +79,9 @@ def frontier(kind):
     forest, train, unseen, _ = case(kind)
     return completed(
         frontier_steps(
-            forest, *(Rows(*part, regression="numbers" in kind) for part in (unseen, train)), seed=0
+            forest,
+            *(Rows(*part, regression="numbers" in kind) for part in (unseen, train)),
+            seed=0,
+            assume_unseen=True,
         )
     )

@@ -67,7 +67,7 @@ def test_a_tolerance_must_be_shown_and_the_rows_that_would_show_it_are_counted()
     found = frontier(point("trim", 10, 21))  # it loses half a point, give or take one
     assert found.budget_for(2) == 10 and found.choose(found.budget_for(1)) is found.whole
     said = Shrunk(found, found.whole, 1000, 1).reason
-    assert "The 200 rows are too few to show it, and about 970 would do" in said
+    assert "The 200 rows are too few to show it, and about 960 would do" in said
 
 
 def test_a_tolerance_that_nothing_meets_keeps_the_forest_or_is_refused():

@@ -60,7 +60,7 @@ def test_the_result_is_within_budget_and_its_report_is_true():
         assert ("slower than the forest: 3.0 times on 150 rows" in timed.verdict) == is_slower
 
 
-@pytest.mark.parametrize(("file_format", "budget"), [(".onnx", 6_000), (".skops", 130_000)])
+@pytest.mark.parametrize(("file_format", "budget"), [(".onnx", 6_000), (".skops", 75_000)])
 def test_the_budget_is_that_of_the_file_in_its_format(file_format, budget):
     small = shrunk("three", max_bytes=budget, file_format=file_format, strategy="trim")
     content = model_bytes(small.model, file_format, case("three").test[0])

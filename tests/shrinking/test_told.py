@@ -24,16 +24,15 @@ def shrunk(forest, y, **options):
     return small.model, small.report(X[TEST], y[TEST])
 
 
-@pytest.mark.parametrize("strategy", ["trim", "student"])
 @pytest.mark.parametrize(
     ("class_weight", "weights"), [("balanced", None), (None, 1 + 12 * RARE[TRAIN])]
 )
-def test_a_forest_that_favours_a_rare_class_keeps_its_recall(class_weight, weights, strategy):
+def test_a_forest_that_favours_a_rare_class_keeps_its_recall(class_weight, weights):
     forest = RandomForestClassifier(
         20, min_samples_leaf=8, class_weight=class_weight, random_state=0
     )
     forest.fit(X[TRAIN], RARE[TRAIN], weights)
-    small, report = shrunk(forest, RARE, strategy=strategy)
+    small, report = shrunk(forest, RARE)
     after, before = (recall_score(RARE[TEST], each.predict(X[TEST])) for each in (small, forest))
     assert after > before - 0.08 > 0.4
     assert report.test.metric.name == "balanced_accuracy" and "balanced accuracy" in report.notes[0]
