@@ -118,8 +118,8 @@ class Measures:
         names = ", ".join(map(repr, lost[:MOST_CLASSES_SHOWN]))
         more = " and more" if len(lost) > MOST_CLASSES_SHOWN else ""
         return (
-            f"The kept members get no test row of {names}{more} right, and the whole pool did. "
-            'If that matters, keep more members or use `metric="balanced_accuracy"`.'
+            f"The smaller model gets no test row of {names}{more} right, and the whole one did. "
+            'If that matters, allow a larger model or use `metric="balanced_accuracy"`.'
         )
 
 
@@ -158,7 +158,14 @@ def measure_steps(
         if not committee.is_plain_mean:
             saved["whole_selection"] = yield from _ask(whole, original, trial.selection)
 
-    target, changed, class_rows = test.target, None, {}
+    return measured(before, after, objective, (test.n_members, result.size), **saved)
+
+
+def measured(
+    before: Answers, after: Answers, objective: Objective, sizes: tuple[int, int], **saved: Any
+) -> Measures:
+    """Two models' figures on the objective's rows. `sizes` are their numbers of members."""
+    test, target, changed, class_rows = objective.outputs, objective.target, None, {}
     usual = () if getattr(test, "are_ranks", False) else _USUAL[target.classes is not None]
     usual = ("accuracy",) if isinstance(test, OpenAnswers) else usual
     if "accuracy" in usual:
@@ -169,7 +176,7 @@ def measure_steps(
     metrics = {name: METRICS[name] for name in usual} | {objective.metric.name: objective.metric}
     figures = (
         _measure(answers, target, metrics, n_members)
-        for answers, n_members in ((before, test.n_members), (after, result.size))
+        for answers, n_members in zip((before, after), sizes, strict=True)
     )
     return Measures(*figures, changed, class_rows, (before, after), objective.metric, **saved)
 

@@ -12,11 +12,10 @@ from ensprune._threads import one_thread
 from ensprune.ensembles.model_files import saving_notes
 from ensprune.runs.comparison import Comparison, Spread
 from ensprune.runs.intervals import Difference, paired_difference
-from ensprune.runs.measures import _USUAL, Answers, Measures, _measure, timed_predictions
+from ensprune.runs.measures import Answers, measured, timed_predictions
 from ensprune.runs.rows import Rows
 from ensprune.runs.trial import ask, model_input
 from ensprune.runs.unseen import check_unseen
-from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Objective
 from ensprune.shrinking.choice import Shrunk
 from ensprune.shrinking.frontier import Point
@@ -87,21 +86,6 @@ def report_on(
         X,
         target,
     )
-
-
-def measured(
-    before: Answers, after: Answers, objective: Objective, sizes: Any, **saved: Any
-) -> Measures:
-    target, own = objective.target, objective.metric
-    metrics = {name: METRICS[name] for name in _USUAL[target.classes is not None]} | {own.name: own}
-    figures = (_measure(a, target, metrics, n) for a, n in zip((before, after), sizes, strict=True))
-    changed, class_rows = None, {}
-    if target.classes is not None:
-        changed = float(target.mean(before.codes != after.codes))
-        class_rows = {
-            str(target.classes[k]): int(n) for k, n in enumerate(np.bincount(target.y)) if n
-        }
-    return Measures(*figures, changed, class_rows, (before, after), own, **saved)
 
 
 def _cost(point: Point, X: Any, n_rows: int) -> Cost:

@@ -28,6 +28,7 @@ from ensprune.shrinking.boosters import Candidate, Nodes, Top, Writer, top_of
 from ensprune.shrinking.examples import Examples
 
 MAX_CANDIDATES = 200  # of the forest's trees
+MAX_OFFERS = 3_000  # trees times classes: of many classes, each chooses among a share of the trees
 RIDGE = 4.0
 TREE_PRICE = 1.5  # of a new tree, in splits
 PRICE_FALL = 0.75
@@ -181,7 +182,9 @@ class _Sum:
     def offers(self, output: int, price: float, *, new: bool) -> list[tuple[float, int, int]]:
         """(profit, tree, output) for each kept tree, or `new` one, whose splits would pay."""
         slopes = self.loss.slopes(output)
-        trees = [tree for tree in range(len(self.trees)) if new or (tree, output) in self.kept]
+        stride = min(-(-len(self.trees) * len(self.loss.baseline) // MAX_OFFERS), len(self.trees))
+        own = range(output % stride, len(self.trees), stride)
+        trees = [tree for tree in own if new or (tree, output) in self.kept]
         offers = ((self._plan(tree, output, slopes, price)[0], tree, output) for tree in trees)
         return [offer for offer in offers if offer[0] > 0]
 
