@@ -18,7 +18,7 @@ from sklearn.utils import Bunch
 from ensprune._compat import forget_training_weights
 from ensprune.ensembles.adapters import on_columns
 from ensprune.ensembles.members import BAGGING, FORESTS, Member, Members, Voting
-from ensprune.ensembles.shares import DOUBT, smoothed
+from ensprune.ensembles.shares import smoothed
 
 Weights = NDArray[np.float64]
 

@@ -27,7 +27,9 @@ def vote_shares(tally: NDArray[Any], weights: ArrayLike) -> NDArray[np.float64]:
     return np.clip((tally + against) / total, 0.0, 1.0)
 
 
-def ballot_shares(tally: NDArray[Any], weights: ArrayLike, doubt: float = DOUBT) -> NDArray[np.float64]:
+def ballot_shares(
+    tally: NDArray[Any], weights: ArrayLike, doubt: float = DOUBT
+) -> NDArray[np.float64]:
     """What a hard vote gives as its probabilities, in which the larger tally always wins."""
     shares, winners = smoothed(vote_shares(tally, weights), doubt), tally.argmax(axis=1)
     rows = np.flatnonzero(shares.argmax(axis=1) != winners)  # two tallies rounded to one share

@@ -11,7 +11,9 @@ from ensprune.kernels._jit import inlined, kernel
 
 
 @kernel
-def fill_slopes(odds: np.ndarray, totals: np.ndarray, targets: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+def fill_slopes(
+    odds: np.ndarray, totals: np.ndarray, targets: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
     """Write each row's gradient and curvature of the cross-entropy, for the score of one class."""
     for row in range(len(odds)):
         share = odds[row] / totals[row]
