@@ -29,7 +29,7 @@ def n_training_rows(ensemble: Any) -> int | None:
 
 
 def training_weights(forest: Any) -> Any:
-    """The weight of each row that trained a forest, times that of its class; None if it had none."""
+    """The weight of each row that trained a forest, times that of its class, if any."""
     return getattr(forest, "_sample_weight", None)
 
 
