@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Generator, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, clone
 
 from ensprune._checks import as_seed, check_number
 from ensprune._generators import completed
 from ensprune._pickles import Versioned
 from ensprune._types import Seed
+from ensprune.pruners.parametrised import Parametrised
 from ensprune.pruners.result import PruneResult, Step
 from ensprune.scoring.metrics import MetricLike, as_metric
 from ensprune.scoring.objective import Objective, Table, check_outputs
@@ -81,7 +82,7 @@ def _rescored(steps: Iterator[Step], objective: Objective) -> Iterator[Step]:
 
 
 @parameters
-class Pruner(Versioned, BaseEstimator):
+class Pruner(Versioned, Parametrised):
     """Chooses members from `Votes`. A subclass writes `select`, or overrides `steps`.
 
     As in scikit-learn, the constructor only stores its arguments. Every pruner takes
@@ -244,7 +245,7 @@ def with_metric(pruner: Pruner, metric: MetricLike | None) -> tuple[Pruner, Metr
             f"The pruner's metric is {as_metric(pruner.metric)}, which conflicts with the metric "
             f"{as_metric(metric)}. Name it once."
         )
-    return clone(pruner).set_params(metric=metric), metric
+    return deepcopy(pruner).set_params(metric=metric), metric
 
 
 def check_suits(pruner: Pruner, *, regression: bool) -> None:

@@ -60,7 +60,8 @@ _RECOMMENDED: dict[tuple[str, str | None], tuple[str, str]] = {
     ("frozen", "accuracy"): ("sdacc", "distill"),
     ("frozen", "labels"): ("most_accurate", "distill"),
     ("frozen", "probabilities"): ("most_accurate", "caruana"),
-    ("predictions", "accuracy"): ("sdacc", "caruana"),
+    ("predictions", "accuracy"): ("sdacc", "distill"),
+    ("predictions", "labels"): ("reduce_error", "distill"),
     # A file of labels often holds unequal members, whose equal vote loses to the best of them.
     ("votes", "accuracy"): ("weighted_vote", "weighted_vote"),
 }
@@ -136,13 +137,14 @@ def recommended_pruner(
     """
     check_choice("mode", mode, MODES)
     judge = as_metric(metric or ("rmse" if regression else "accuracy"))
-    reads = judge.needs if judge in METRICS.values() else None  # no other was studied
+    reads = judge.needs if judge in METRICS.values() and judge.name != "qwk" else None  # studied
     studied = "accuracy" if judge == METRICS["accuracy"] else reads
     with_size, without = _RECOMMENDED.get((mode, studied), _RECOMMENDED_OTHERWISE)
     name = with_size if sized else without
     if budget and "max_cost" not in parameter_names(pruner_class(name)):
         # Among votes, caruana often never leaves its first member.
-        return "reduce_error" if sized else "forward" if reads == "labels" else "caruana"
+        counts_votes = judge.needs == "labels" and mode != "predictions"
+        return "reduce_error" if sized else "forward" if counts_votes else "caruana"
     return name
 
 

@@ -6,7 +6,16 @@ import pytest
 from click.testing import CliRunner
 from sklearn.base import clone
 
-from ensprune import Pruner, PruneResult, Votes, diversity, get_pruner, list_pruners, pruners
+from ensprune import (
+    PrunedEnsembleClassifier,
+    Pruner,
+    PruneResult,
+    Votes,
+    diversity,
+    get_pruner,
+    list_pruners,
+    pruners,
+)
 from ensprune.cli import main
 from ensprune.pruners import registry
 from tests.helpers import random_votes
@@ -160,3 +169,20 @@ def test_a_pruner_takes_any_kind_of_seed(seed):
         return pruner.prune(random_votes(0, 10, 30)).members.tolist()
 
     assert kept(1) == kept(1) != kept(2)
+
+
+def test_bare_predictions_are_pruned_without_importing_scikit_learn():
+    code = (
+        "import sys; from ensprune import Votes, get_pruner; "
+        "get_pruner('caruana').prune(Votes([[0, 1]], [1])); print('sklearn' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_pruners_parameters_are_reached_as_an_estimators_are():
+    pruner = Plain(size=get_pruner("adp", patience=1))
+    assert repr(pruner) == "Plain(size=ADP(patience=1))"
+    model = clone(PrunedEnsembleClassifier(pruner=pruner)).set_params(pruner__size__patience=2)
+    assert (model.get_params()["pruner__size__patience"], pruner.size.patience) == (2, 1)
+    with pytest.raises(ValueError, match=r"no parameter 'sise'. It takes random_state, size"):
+        pruner.set_params(sise=3)

@@ -55,7 +55,7 @@ def observe(thing):
         seen["costs"] = thing.costs  # these samples were given theirs; others measure them afresh
     if "members_" in seen:
         seen["members_"] = len(seen["members_"])
-    if "BaseEstimator" in kinds and type(thing).__module__.startswith("ensprune"):
+    if hasattr(thing, "get_params") and type(thing).__module__.startswith("ensprune"):
         parameters = thing.get_params(deep=False)
         seen["parameters"] = {k: v for k, v in parameters.items() if not hasattr(v, "fit")}
     if {"Votes", "Predictions"} & {*kinds}:
