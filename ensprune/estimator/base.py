@@ -25,20 +25,20 @@ from ensprune.pruners.registry import get_pruner, recommended_pruner
 from ensprune.runs.choosing import Chooser
 from ensprune.runs.defaults import DEFAULT_POOL, make_pruner, mode_of
 from ensprune.runs.rows import HELD_BACK, Rows, SplitKind, without_ignored
-from ensprune.runs.training import calibrates, is_frozen, models_of
+from ensprune.runs.training import Ensemble, calibrates, is_frozen, models_of
 from ensprune.runs.trial import make_trial
 from ensprune.runs.unseen import check_unseen
-from ensprune.scoring.metrics import as_metric
+from ensprune.scoring.metrics import MetricLike, as_metric
 
 
 class PrunedEnsemble(Versioned, BaseEstimator):
     """The base of both estimators, which document its parameters and attributes."""
 
-    pool: Any
+    pool: Ensemble | None
     pruner: str | Pruner
     validation_fraction: float | str
     random_state: Seed
-    metric: Any = None
+    metric: MetricLike | None = None
     split: SplitKind = "auto"
     shuffle: bool = True
     assume_unseen: bool = False
@@ -108,7 +108,7 @@ class PrunedEnsemble(Versioned, BaseEstimator):
         self.split_ = rows.kind
         return self
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Predict with the kept members.
 
         Args:
@@ -120,7 +120,7 @@ class PrunedEnsemble(Versioned, BaseEstimator):
         X = self._checked(X)
         return self._committee.predict(X)
 
-    def to_sklearn(self) -> Any:
+    def to_sklearn(self) -> BaseEstimator:
         """Export the preprocessing and the kept members, as copies that load without this package.
 
         A part that cannot be exported raises a ValueError that names it. A warning names any
@@ -152,7 +152,7 @@ class PrunedEnsemble(Versioned, BaseEstimator):
         """The rule that replaces the pool's own, if any does."""
         return None
 
-    def _checked(self, X: Any) -> Any:
+    def _checked(self, X: ArrayLike) -> Any:
         check_is_fitted(self, "result_")
         X = without_ignored(X, self.kinds)
         return self.pool_.check_table(X) if isinstance(self.pool_, Pool) else X
@@ -160,7 +160,7 @@ class PrunedEnsemble(Versioned, BaseEstimator):
     def _models(self) -> list[Any]:
         return list(map(unfreeze, models_of(make_pool() if self.pool is None else self.pool)))
 
-    def _check_task(self, metric: Any) -> None:
+    def _check_task(self, metric: MetricLike | None) -> None:
         """Refuse, before any training, a pool or a metric that is for the other estimator."""
         other = "classifier" if is_regressor(self) else "regressor"
         advice = f"Use PrunedEnsemble{other.title()}."

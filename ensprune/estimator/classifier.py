@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,6 +15,8 @@ from ensprune._types import Seed
 from ensprune.estimator.base import PrunedEnsemble
 from ensprune.pruners.base import Pruner
 from ensprune.runs.rows import SplitKind
+from ensprune.runs.training import Ensemble
+from ensprune.scoring.metrics import MetricLike
 
 
 class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
@@ -56,16 +58,16 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
     5
     """
 
-    pos_label: Any = None
+    pos_label: Hashable = None
 
     def __init__(
         self,
-        pool: Any = None,
+        pool: Ensemble | None = None,
         *,
         pruner: str | Pruner = "auto",
         voting: str = "auto",
-        metric: Any = None,
-        pos_label: Any = None,
+        metric: MetricLike | None = None,
+        pos_label: Hashable = None,
         validation_fraction: float | str = "auto",
         split: SplitKind = "auto",
         shuffle: bool = True,
@@ -91,7 +93,7 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
         check_is_fitted(self, "result_")
         return self._committee.members.classes
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """Estimate the probability of each class with the kept members.
 
         Args:
@@ -103,7 +105,7 @@ class PrunedEnsembleClassifier(ClassifierMixin, PrunedEnsemble):
         X = self._checked(X)
         return self._committee.outputs(X)
 
-    def _check_task(self, metric: Any) -> None:
+    def _check_task(self, metric: MetricLike | None) -> None:
         check_choice("voting", self.voting, ("auto", "hard", "soft"))
         super()._check_task(metric)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from sklearn.base import RegressorMixin
 
@@ -11,6 +10,8 @@ from ensprune._types import Seed
 from ensprune.estimator.base import PrunedEnsemble
 from ensprune.pruners.base import Pruner
 from ensprune.runs.rows import SplitKind
+from ensprune.runs.training import Ensemble
+from ensprune.scoring.metrics import MetricLike
 
 
 class PrunedEnsembleRegressor(RegressorMixin, PrunedEnsemble):
@@ -42,10 +43,10 @@ class PrunedEnsembleRegressor(RegressorMixin, PrunedEnsemble):
 
     def __init__(
         self,
-        pool: Any = None,
+        pool: Ensemble | None = None,
         *,
         pruner: str | Pruner = "auto",
-        metric: Any = None,
+        metric: MetricLike | None = None,
         validation_fraction: float | str = "auto",
         split: SplitKind = "auto",
         shuffle: bool = True,

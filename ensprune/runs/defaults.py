@@ -16,6 +16,7 @@ from ensprune.pruners.base import Pruner, check_suits, with_metric
 from ensprune.pruners.parametrised import parameter_names
 from ensprune.runs.rows import Rows
 from ensprune.runs.training import is_frozen, seeded
+from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.predictions import Predictions
 
@@ -77,7 +78,7 @@ def default_metric(rows: Rows, unseen: Table | None = None) -> tuple[str, str]:
 def make_pruner(
     method: str | Pruner | type[Pruner] | None,
     mode: Mode | Literal["votes"],
-    metric: Any,
+    metric: MetricLike | None,
     seed: int | None,
     limits: Mapping[str, float] = {},
     parameters: Mapping[str, Any] = {},

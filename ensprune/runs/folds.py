@@ -16,6 +16,7 @@ from ensprune.runs.choosing import SIZING_SHARE, Choice, Chooser
 from ensprune.runs.comparison import Blends
 from ensprune.runs.rows import NO_ROWS, Rows
 from ensprune.runs.trial import Trial, ask_trial
+from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.objective import Objective, Table
 
 N_FOLDS = 5
@@ -61,13 +62,15 @@ class Folds(NamedTuple):
 
 
 def cross_validate(
-    rows: Rows, chooser: Chooser, metric: Any, n_folds: int, seed: int | None
+    rows: Rows, chooser: Chooser, metric: MetricLike | None, n_folds: int, seed: int | None
 ) -> Generator[None, None, tuple[Trial, Choice, Folds]]:
     """The trial in which every row selects, and whose test rows are the folds in turn."""
     parts, best, shares = [], [], np.zeros((n_folds, rows.X.n_members))
+    quiet = replace(chooser, progress=lambda message: None)
     for fold in range(n_folds):
+        chooser.progress(f"Holding out fold {fold + 1} of {n_folds}")
         split = rows.fold(fold, n_folds, 1, seed)
-        trial, (result, _) = yield from _choose(rows, split.selection, chooser, metric, seed)
+        trial, (result, _) = yield from _choose(rows, split.selection, quiet, metric, seed)
         parts.append(Part(result, (rows.X, split.selection), (rows.X, split.test)))
         best.append(parts[-1].test.blend(Objective.of(trial.selection, metric).ranking[:1]))
         shares[fold, result.members] = result.weights / np.abs(result.weights).sum()
@@ -81,7 +84,7 @@ def cross_validate(
 
 
 def _choose(
-    rows: Rows, among: Indices, chooser: Chooser, metric: Any, seed: int | None
+    rows: Rows, among: Indices, chooser: Chooser, metric: MetricLike | None, seed: int | None
 ) -> Generator[None, None, tuple[Trial, Choice]]:
     """Under `max_loss`, a part of the rows settles the size, and all of them the members."""
     trial = ask_trial(rows, Split(NO_ROWS, among, NO_ROWS), None, metric)

@@ -38,6 +38,11 @@ class Difference:
     baseline: float
     interval: tuple[float, float]
 
+    def reversed(self) -> Difference:
+        """The baseline's score beside the model's."""
+        low, high = self.interval
+        return Difference(self.metric, self.baseline, self.score, (-high, -low))
+
     @property
     def within_noise(self) -> bool:
         low, high = self.interval

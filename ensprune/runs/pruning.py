@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -35,7 +35,7 @@ from ensprune.runs.folds import N_FOLDS, Part, cross_validate
 from ensprune.runs.prices import price_steps
 from ensprune.runs.pruning_report import PruningReport, report_steps
 from ensprune.runs.rows import HELD_BACK, NO_ROWS, Rows, Source, SplitKind
-from ensprune.runs.training import calibrates
+from ensprune.runs.training import Ensemble, calibrates
 from ensprune.runs.trial import (
     Trial,
     ask,
@@ -46,7 +46,7 @@ from ensprune.runs.trial import (
     trial_steps,
 )
 from ensprune.runs.unseen import check_unseen, new_rows
-from ensprune.scoring.metrics import as_metric
+from ensprune.scoring.metrics import MetricLike, as_metric
 from ensprune.scoring.objective import Table
 from ensprune.scoring.predictions import Predictions
 from ensprune.scoring.votes import Votes
@@ -73,7 +73,9 @@ class PruningRun:
     def model(self) -> BaseEstimator | None:
         """The model that was judged, in scikit-learn's own classes; None for bare predictions."""
         trial, result = self.report.trial, self.result
-        return trial.pool and trial.committee(result.members, result.weights).to_sklearn()
+        if trial.pool is None:
+            return None
+        return trial.committee(result.members, result.weights).to_sklearn()
 
     @property
     def policy(self) -> ExitPolicy | None:
@@ -95,10 +97,10 @@ class PruningRun:
 
 def prune(
     data: Source,
-    model: Any = None,
-    pool: Any = None,
+    model: Ensemble | None = None,
+    pool: Ensemble | str | None = None,
     method: str | Pruner | type[Pruner] | None = None,
-    metric: Any = None,
+    metric: MetricLike | None = None,
     size: int | None = None,
     max_loss: float | None = None,
     max_cost: float | None = None,
@@ -117,7 +119,7 @@ def prune(
     average: Literal["mean", "ranks"] = "mean",
     kinds: Mapping[str, str] | None = None,
     regression: bool | None = None,
-    pos_label: Any = None,
+    pos_label: Hashable = None,
     assume_unseen: bool = False,
     file_format: str = ".joblib",
     progress: Callable[[str], Any] = lambda message: None,
@@ -190,8 +192,8 @@ def prune(
         raise ValueError("`folds` judge predictions that have no `test`. Leave it out.")
     if model is not None:
         pool = FrozenEstimator(model)
-    elif not rows.holds_outputs and isinstance(pool := pool or DEFAULT_POOL, str):
-        pool = make_pool(pool, pool_size, seed, regression=rows.regression)
+    elif not rows.holds_outputs and isinstance(pool, str | None):
+        pool = make_pool(pool or DEFAULT_POOL, pool_size, seed, regression=rows.regression)
     limits = {"size": size, "max_loss": max_loss, "max_cost": max_cost}
     if test is not None:
         columns = {"sample_weight": sample_weight, "groups": groups}
@@ -224,9 +226,9 @@ class PruningTask:
     """The arguments of `prune`, once they are gathered. A page runs its `steps` in a worker."""
 
     rows: Rows
-    pool: Any
+    pool: Ensemble | None
     method: str | Pruner | type[Pruner] | None
-    metric: Any
+    metric: MetricLike | None
     seed: int | None
     limits: Mapping[str, Any] = field(default_factory=dict)
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -309,12 +311,12 @@ class PruningTask:
             savings["prices"] = yield from price_steps(trial, parts, pruner)
         return savings
 
-    def _pruner(self, metric: Any) -> Pruner:
+    def _pruner(self, metric: MetricLike | None) -> Pruner:
         mode = "votes" if isinstance(self.rows.X, Votes) else self.mode
         given = self.method, mode, metric, self.seed, self.limits, self.parameters
         return make_pruner(*given, regression=self.rows.regression)
 
-    def _check(self, metric: Any) -> None:
+    def _check(self, metric: MetricLike | None) -> None:
         """Refuse before any training what could not be honoured after it."""
         rows = self.rows
         if self.mode == "unfitted":
@@ -351,7 +353,7 @@ class PruningTask:
         return Split(train, held, test), sizing
 
     def _trial(
-        self, split: Split, metric: Any, holdout: bool, trained: Trial | None = None
+        self, split: Split, metric: MetricLike | None, holdout: bool, trained: Trial | None = None
     ) -> Generator[None, None, Trial]:
         if trained and holdout:
             return ask_trial(self.rows, split, trained.pool, metric, costs=self.costs)
@@ -370,5 +372,7 @@ def _ranked(rows: Rows) -> Rows:
 
 
 def reading_notes(*parts: Rows | None) -> list[str]:
+    """How each file was read. Of several, each note names its own."""
     tables = [part.dataset for part in parts if part and part.dataset]
-    return [f"{t.name}: {note}" for t in tables for note in t.notes if note not in t.warnings]
+    notes = [(t.name, note) for t in tables for note in t.notes if note not in t.warnings]
+    return [f"{name}: {note}" if len(tables) > 1 else note for name, note in notes]

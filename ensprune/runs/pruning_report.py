@@ -186,9 +186,10 @@ class PruningReport(Report):
     def _best_member(self) -> str:
         name = self.comparison.best_member
         if self.folds:
+            rule = "mean" if isinstance(self.trial.selection, Predictions) else "vote"
             return (
-                f"The best single member on all the rows is {name}. Each fold is scored with the "
-                "members, and the best member, that were chosen without it."
+                f"The whole pool is the plain {rule} of all members, and the best single member is "
+                f"{name}. Each fold is scored with what was chosen without it."
             )
         return f"The best single member on the {self.comparison.selection_label} is {name}."
 
@@ -204,15 +205,16 @@ class PruningReport(Report):
             names[_MOST_MEMBERS_NAMED:] = ["and more, which the JSON lists"]
         shortlist = shortlist_size(result, outputs.n_members)
         among = f", from a shortlist of {shortlist:,}" if shortlist < outputs.n_members else ""
-        spent = ""
+        is_tabled = self.folds and result.size <= _MOST_WEIGHTS_SHOWN
+        listed, spent = "" if is_tabled else f": {', '.join(names)}", ""
         if costs := self._costs():
             unit = " bytes" * (outputs._costs is None)
             spent = (
                 f" The cost is {costs[0]:,.10g}{unit}, against the whole pool's {costs[1]:,.10g}."
             )
         return (
-            f"{self.pruner.label} kept {result.size:,} of {outputs.n_members:,} members{among}: "
-            f"{', '.join(names)}.{stop_remark(result)}{spent}"
+            f"{self.pruner.label} kept {result.size:,} of {outputs.n_members:,} members{among}"
+            f"{listed}.{stop_remark(result)}{spent}"
         )
 
     def steadiness(self) -> TextTable:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Mapping, Sequence
 from typing import Any
 
 from sklearn import config_context
@@ -19,29 +19,31 @@ from ensprune.ensembles.members import VOTING
 from ensprune.pools.pool import Pool
 from ensprune.runs.rows import Rows
 
+Ensemble = BaseEstimator | Sequence[Any] | Mapping[str, Any]  # or its members, as a list
 
-def models_of(pool: Any) -> list[Any]:
+
+def models_of(pool: Ensemble) -> list[Any]:
     """The estimators of a pool, which may be one ensemble or a list of members."""
     return [model for _, model in named_models(pool)] if is_list(pool) else [pool]
 
 
-def is_frozen(pool: Any) -> bool:
+def is_frozen(pool: Ensemble) -> bool:
     """Whether there is nothing in it to train."""
     return all(isinstance(model, FrozenEstimator) for model in models_of(pool))
 
 
-def calibrates(pool: Any) -> bool:
+def calibrates(pool: Ensemble) -> bool:
     """Whether it holds a calibration, which only unseen rows can refit."""
     parts = pool.get_params().values() if isinstance(pool, BaseEstimator) else ()
     return any(isinstance(part, CalibratedClassifierCV) for part in (pool, *parts))
 
 
-def train(pool: Any, rows: Rows, seed: int | None = None) -> Any:
+def train(pool: Ensemble, rows: Rows, seed: int | None = None) -> Any:
     """`train_steps`, run to its end."""
     return completed(train_steps(pool, rows, seed))
 
 
-def train_steps(pool: Any, rows: Rows, seed: int | None = None) -> Generator[float, None, Any]:
+def train_steps(pool: Ensemble, rows: Rows, seed: int | None = None) -> Generator[float, None, Any]:
     """Fit a copy of the pool, yielding the share that is done. What is frozen stays as it is."""
     models = [
         _fresh_copy(model, None if seed is None else seed + position)

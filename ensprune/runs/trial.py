@@ -25,7 +25,7 @@ from ensprune.pruners.result import PruneResult
 from ensprune.runs.rows import Rows, Source
 from ensprune.runs.training import is_frozen, train_steps
 from ensprune.scoring.asking import ask_members
-from ensprune.scoring.metrics import METRICS, as_metric
+from ensprune.scoring.metrics import METRICS, MetricLike, as_metric
 from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.target import Target
 
@@ -52,7 +52,7 @@ class Trial:
     pool: Any
     selection: Any
     test: Any
-    metric: Any = None
+    metric: MetricLike | None = None
     blocks: Indices | None = None
 
     @property
@@ -80,7 +80,7 @@ class Trial:
         """The trial of the labels that the members' probabilities imply."""
         return replace(self, selection=self.selection.votes, test=self.test.votes, metric=None)
 
-    def judged_by(self, metric: Any, pos_label: Any = None) -> Trial:
+    def judged_by(self, metric: MetricLike | None, pos_label: Any = None) -> Trial:
         """The trial that the same pool would give under another metric, without training it."""
         return ask_trial(Rows.of(self.rows, pos_label=pos_label), self.split, self.pool, metric)
 
@@ -136,7 +136,7 @@ def trial_steps(
     *,
     split: Split | None = None,
     holdout: bool = True,
-    metric: Any = None,
+    metric: MetricLike | None = None,
     pos_label: Any = None,
     voting: Voting | None = None,
     costs: Any = None,
@@ -179,7 +179,9 @@ def predictions_trial(table: Dataset, seed: int, **options: Any) -> Trial:
     return make_trial(table, random_state=seed, **options)
 
 
-def ask_trial(rows: Rows, split: Split, pool: Any, metric: Any = None, **asking: Any) -> Trial:
+def ask_trial(
+    rows: Rows, split: Split, pool: Any, metric: MetricLike | None = None, **asking: Any
+) -> Trial:
     """The trial of a pool that is fitted already."""
     is_seen = np.array_equal(split.train, split.selection)
     selection = ask(pool, rows.take(split.selection), metric, training_rows=is_seen, **asking)
@@ -196,7 +198,7 @@ def without_holdout(split: Split) -> Split:
 def ask(
     pool: Any,
     rows: Rows,
-    metric: Any = None,
+    metric: MetricLike | None = None,
     *,
     voting: Voting | None = None,
     training_rows: bool = False,
@@ -229,7 +231,7 @@ def ask(
     )
 
 
-def averages(metric: Any) -> bool:
+def averages(metric: MetricLike | None) -> bool:
     """Whether the metric reads probabilities, which a few votes give only coarsely."""
     return metric is not None and as_metric(metric).needs == "probabilities"
 
@@ -251,7 +253,7 @@ def model_input(model: Any, X: Any) -> Any:
     return X[[spelt[name] for name in names]]
 
 
-def check_metric(metric: Any, rows: Rows) -> None:
+def check_metric(metric: MetricLike | None, rows: Rows) -> None:
     """Raise a ValueError, before any training, if the metric or the positive class cannot serve."""
     classes = None if rows.regression else np.unique(rows.y)
     target = Target.of(rows.y, classes=classes, pos_label=rows.pos_label)

@@ -313,4 +313,4 @@ def test_your_own_pruner_is_seeded_and_sized(monkeypatch):
     write_votes()
     common = "votes.csv --predictions --size 4 --seed 5 --method"
     assert answer(f"{common} by_lot.py:ByLot")["members"] == answer(f"{common} random")["members"]
-    assert "ByLot kept 4 of 15 members: " in run(f"{common} by_lot.py:ByLot").stdout
+    assert "ByLot kept 4 of 15 members." in run(f"{common} by_lot.py:ByLot").stdout

@@ -73,6 +73,25 @@ def test_a_member_that_beats_both_votes_is_called_enough():
     assert "gain" not in found["verdict"]
 
 
+def test_a_gain_is_told_against_the_best_member_where_that_beats_the_pool():
+    rng, y = np.random.default_rng(0), np.arange(2000) % 4
+    answers = np.where(
+        rng.random((2000, 9)) < [0.8] * 3 + [0.3] * 6, y[:, None], (y[:, None] + 1) % 4
+    )
+    report = prune(Votes(answers, y), method="most_accurate", size=3).report
+    (_, kept), (_, whole), (_, best), _ = report.comparison.scores.values()
+    assert whole < best < kept
+    assert f"The difference is {100 * (kept - best):+.1f} points" in report.verdict
+
+
+def test_an_unfitted_ensemble_is_trained_and_keeps_its_rule():
+    X, y = make_classification(200, random_state=0)
+    run = prune((X, y), pool=RandomForestClassifier(8, max_depth=2), method="most_accurate", size=3)
+    test = run.report.trial.split.test
+    assert (run.report.to_dict()["voting"], len(run.model.estimators_)) == ("soft", 3)
+    assert run.report.comparison.test_score == run.model.score(X[test], y[test])
+
+
 def test_max_loss_keeps_the_smallest_size_that_passes_with_a_smaller_one():
     votes, test = random_votes(0, 2000, 25, 3), random_votes(0, 2000, 25, 3)
     found = prune(votes, method="most_accurate", max_loss=1.5, test=test).report.to_dict()
