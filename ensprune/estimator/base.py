@@ -171,9 +171,9 @@ class PrunedEnsemble(Versioned, BaseEstimator):
             )
             if is_set and get_tags(model).estimator_type == other:
                 raise ValueError(f"This {type(model).__name__} is a {other}. {advice}")
-        needs = None if metric is None else as_metric(metric).needs
-        if needs and (needs == "numbers") != is_regressor(self):
-            raise ValueError(f"The metric {as_metric(metric)} is for a {other}. {advice}")
+        judge = None if metric is None else as_metric(metric)
+        if judge and judge.needs and (judge.needs == "numbers") != is_regressor(self):
+            raise ValueError(f"The metric {judge} is for a {other}. {advice}")
 
     def _held_back(self, pruner: Pruner) -> float:
         fraction: Any = self.validation_fraction

@@ -96,9 +96,11 @@ def make_pruner(
             "The method must be a name from list_pruners() or an instance of a Pruner, such as "
             f'get_pruner("adp"), not {method!r}.'
         )
-    given = method.get_params(deep=False) if isinstance(method, Pruner) else {}
-    cls = type(method) if isinstance(method, Pruner) else method
-    cls = registry.pruner_class(cls) if isinstance(cls, str) else cls
+    given, cls = {}, method
+    if isinstance(cls, Pruner):
+        given, cls = cls.get_params(deep=False), type(cls)
+    elif isinstance(cls, str):
+        cls = registry.pruner_class(cls)
     name, known = method_name(cls), parameter_names(cls)
     for limit, value in limits.items():
         what = "max_cost" if limit == "max_cost" else size_parameter(cls)

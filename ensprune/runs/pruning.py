@@ -73,19 +73,20 @@ class PruningRun:
     def model(self) -> BaseEstimator | None:
         """The model that was judged, in scikit-learn's own classes; None for bare predictions."""
         trial, result = self.report.trial, self.result
-        if trial.pool is None:
+        if trial.selection.source is None:
             return None
         return trial.committee(result.members, result.weights).to_sklearn()
 
     @property
     def policy(self) -> ExitPolicy | None:
         """When to stop asking the kept members, if `early_exit` was given."""
-        return self.report.early_exit and self.report.early_exit.policy
+        return self.report.early_exit.policy if self.report.early_exit else None
 
     def unseen(self) -> list[tuple[Rows, Table]]:
         """All the rows that did not train the pool, with its members' outputs on them."""
         trial = self.report.trial
-        parts = filter(None, (len(self._unseen) and trial.rows.take(self._unseen), self._test))
+        parts = [trial.rows.take(self._unseen)] if len(self._unseen) else []
+        parts += [self._test] if self._test else []
         return [(rows, trial.tested_on(rows).test) for rows in parts]
 
     def __repr__(self) -> str:
@@ -249,7 +250,7 @@ class PruningTask:
         rows, seed = self.rows, self.seed
         metric, why = (self.metric, "") if self.metric else default_metric(rows)
         self._check(metric)
-        if self.mode == "frozen" and not self.assume_unseen:
+        if self.mode != "unfitted" and not self.assume_unseen:
             for given in filter(None, (rows, self.test)):
                 check_unseen(ask(self.pool, given), given.name)
 
@@ -316,7 +317,7 @@ class PruningTask:
         given = self.method, mode, metric, self.seed, self.limits, self.parameters
         return make_pruner(*given, regression=self.rows.regression)
 
-    def _check(self, metric: MetricLike | None) -> None:
+    def _check(self, metric: MetricLike) -> None:
         """Refuse before any training what could not be honoured after it."""
         rows = self.rows
         if self.mode == "unfitted":
@@ -344,7 +345,8 @@ class PruningTask:
         """
         rows, seed, trains = self.rows, self.seed, self.mode == "unfitted"
         shares = ((0.2, 0.2), (HELD_BACK, 0)) if trains else ((0.5, 0.5), (1, 0))
-        train, held, test = rows.divide(*shares[self.test is not None], seed)
+        to_select, to_test = shares[self.test is not None]
+        train, held, test = rows.divide(to_select, to_test, seed)
         sizing = NO_ROWS
         if "max_loss" in self.limits and trains:
             sizing, (train, held, _) = held, rows.divide(HELD_BACK, 0, seed, train)

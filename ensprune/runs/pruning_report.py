@@ -92,11 +92,11 @@ class PruningReport(Report):
 
     def sections(self) -> list[Section]:
         sizing, is_whole = self.choice.sizing, self.choice.result.size == self.comparison.pool_size
-        size = [*[sizing.sentence] * (not is_whole), sizing.table()] if sizing else []
+        size: list[str | TextTable] = [sizing.sentence, sizing.table()] if sizing else []
         return [
             Section("Scores", [self.comparison.table(), self._best_member()]),
             Section("What was kept", [self._what_was_kept(), *self._steadiness()]),
-            Section("The size", size),
+            Section("The size", size[is_whole:]),  # the verdict has said why all are kept
             *(saving.section() for saving in (self.early_exit, self.prices) if saving),
             Section("Before and after", [self.measures.table(), *self.warnings]),
             Section("The rows", [self._rows(), *self.notes]),

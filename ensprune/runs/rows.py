@@ -170,7 +170,7 @@ class Rows:
             return Split(
                 *(rows if s == 1 else NO_ROWS for s in (1 - selection - test, selection, test))
             )
-        shares = {"selection": selection, "test": test}
+        shares: dict[str, Any] = {"selection": selection, "test": test}
         split = split_rows(**self._splitting(rows, n_parts), **shares, random_state=seed)
         return Split(*(rows[part] for part in split))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Generator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
@@ -19,7 +19,7 @@ from ensprune.ensembles.members import VOTING
 from ensprune.pools.pool import Pool
 from ensprune.runs.rows import Rows
 
-Ensemble = BaseEstimator | Sequence[Any] | Mapping[str, Any]  # or its members, as a list
+Ensemble: TypeAlias = BaseEstimator | Sequence[Any] | Mapping[str, Any]  # or its members
 
 
 def models_of(pool: Ensemble) -> list[Any]:

@@ -167,7 +167,8 @@ def trial_steps(
     elif isinstance(pool, str):
         pool = make_pool(pool, size, seed, regression=rows.regression, **dials)
     trains = pool is not None and not is_frozen(pool)
-    split = split or rows.divide(*[0.2 if trains else 0.5] * 2, seed)
+    share = 0.2 if trains else 0.5
+    split = split or rows.divide(share, share, seed)
     if trains:
         check_metric(metric, rows)
         split = split if holdout else without_holdout(split)
@@ -215,7 +216,7 @@ def ask(
         training_rows: The rows are the pool's own training rows, in their order.
         costs: One for each member.
     """
-    if pool is None:
+    if rows.holds_outputs:
         return rows.X
     members, model = Members.of(pool), unfreeze(pool)
     if voting is None and averages(metric) and (is_list(model) or isinstance(model, Pool)):

@@ -201,7 +201,7 @@ def test_saved_predictions_open_again_and_stay_text():
 def test_a_size_alone_takes_the_recommended_method(source, mode):
     write_votes()
     found = answer(f"{source} --size 4")
-    recommended = recommended_pruner(mode, metric=found["metric"])
+    recommended = recommended_pruner(mode.replace("predictions", "votes"), metric=found["metric"])
     assert (found["mode"], found["method"], found["size"]) == (mode, recommended, 4)
 
 

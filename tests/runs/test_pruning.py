@@ -173,6 +173,15 @@ def test_a_method_that_memorises_gains_nothing_under_folds():
     assert np.mean(scores, axis=0) == pytest.approx([0.64, 0.5], abs=0.05)
 
 
+def test_a_table_that_knows_its_members_is_folded_too_and_gives_their_model():
+    X, y = make_classification(500, flip_y=0.3, random_state=0)
+    forest = RandomForestClassifier(20, max_depth=3, random_state=0).fit(X[:200], y[:200])
+    table = Predictions.from_pool(forest, X[200:], y[200:])
+    run, bare = prune(table), prune(table.bare())
+    assert run.report.comparison.test_score == bare.report.comparison.test_score
+    assert run.result.selection_score == pytest.approx(log_loss(y[200:], run.model.predict_proba(X[200:])))
+
+
 def test_ranks_are_blended_for_auc_whatever_a_members_scale():
     shares, y = out_of_fold()
     plain, squeezed = (
