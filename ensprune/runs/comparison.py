@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +15,7 @@ from ensprune._words import counted
 from ensprune.runs.intervals import Blend, Difference, paired_difference
 from ensprune.runs.report import TextTable
 from ensprune.runs.trial import Trial
-from ensprune.scoring.metrics import Metric
+from ensprune.scoring.metrics import Metric, MetricLike
 from ensprune.scoring.objective import Objective
 
 N_RANDOM_SUBSETS = 200
@@ -109,13 +110,13 @@ class Comparison:
     @property
     def headline(self) -> str:
         """The gist of `verdict`."""
-        return self._verdict(self.on_test.meaning)
+        return self._verdict(lambda difference: difference.meaning)
 
     @property
     def verdict(self) -> str:
-        return self._verdict(self.on_test.sentence)
+        return self._verdict(lambda difference: difference.sentence)
 
-    def _verdict(self, difference: str) -> str:
+    def _verdict(self, told: Callable[[Difference], str]) -> str:
         show, best = self.metric.format, self.best_on_test
         if np.isnan(self.test_score):
             return f"The {self.metric.title} is undefined on these test rows, which do not vary."
@@ -129,8 +130,11 @@ class Comparison:
         if self.one_is_enough:
             return f"One member is enough: {alone}. {scores}"
         if self.pool_size > 1 and best.loss <= 0:
-            return f"One member may be enough: {alone}. {scores} {difference}"
-        return f"{scores} {difference}"
+            return f"One member may be enough: {alone}. {scores} {told(self.on_test)}"
+        if self.metric.shortfall(best.score, self.full_pool_test_score) < 0:
+            # A gain over the whole pool would flatter: one member gives most of it.
+            return f"{scores} The closer rival is one member: {alone}. {told(best.reversed())}"
+        return f"{scores} {told(self.on_test)}"
 
     def table(self, name: str | None = None) -> TextTable:
         """The subset and its baselines on both sets of rows. `name` says who chose it."""
@@ -166,7 +170,7 @@ def compare_to_baselines(
     weights: ArrayLike | None = None,
     random_state: Seed = None,
     *,
-    metric: Any = None,
+    metric: MetricLike | None = None,
     blends: Blends = Blends(),  # noqa: B008
 ) -> Comparison:
     """Score a subset against the whole pool, its best member and random subsets of its size.

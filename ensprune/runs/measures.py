@@ -128,12 +128,12 @@ def measure_steps(
 ) -> Generator[None, None, Measures]:
     """Save the pruned model in that format, load it, and ask it and the whole about the test rows.
 
-    It pauses after each batch of rows, so that it can be cancelled. For bare predictions, `blend`
-    stands in for the result's.
+    It pauses after each batch of rows, so that it can be cancelled. A `blend` of held-out folds
+    stands in for the result's, and then no model is asked.
     """
     test, saved = trial.test, dict[str, Any]()
     objective = Objective.of(test, trial.metric)
-    if test.source is None:
+    if test.source is None or blend is not None:
         kept = objective.blend(result.members, result.weights) if blend is None else blend
         before, after = (
             Answers(each, None if test.classes is None else decisions(each, None))
@@ -166,7 +166,8 @@ def measured(
 ) -> Measures:
     """Two models' figures on the objective's rows. `sizes` are their numbers of members."""
     test, target, changed, class_rows = objective.outputs, objective.target, None, {}
-    usual = () if getattr(test, "are_ranks", False) else _USUAL[target.classes is not None]
+    usual: tuple[str, ...] = _USUAL[target.classes is not None]
+    usual = () if getattr(test, "are_ranks", False) else usual
     usual = ("accuracy",) if isinstance(test, OpenAnswers) else usual
     if "accuracy" in usual:
         changed = float(target.mean(before.codes != after.codes))
@@ -174,11 +175,11 @@ def measured(
         counts = np.bincount(target.y)
         class_rows = {str(target.classes[k]): int(counts[k]) for k in _present(target)}
     metrics = {name: METRICS[name] for name in usual} | {objective.metric.name: objective.metric}
-    figures = (
+    whole, kept = (
         _measure(answers, target, metrics, n_members)
         for answers, n_members in zip((before, after), sizes, strict=True)
     )
-    return Measures(*figures, changed, class_rows, (before, after), objective.metric, **saved)
+    return Measures(whole, kept, changed, class_rows, (before, after), objective.metric, **saved)
 
 
 def _whole_model(pool: Any, whole: Committee, suffix: str) -> tuple[Any, int | None]:
@@ -235,7 +236,7 @@ def _measure(
 ) -> ModelFigures:
     scores = {name: each.score(target, answers.read_by(each)) for name, each in metrics.items()}
     recall = {}
-    if "balanced_accuracy" in metrics:
+    if "balanced_accuracy" in metrics and target.classes is not None:
         present, weights = _present(target), target.sample_weight
         found = recall_score(
             target.y, answers.codes, labels=present, average=None, sample_weight=weights

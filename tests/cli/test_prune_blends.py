@@ -80,7 +80,7 @@ def test_labels_are_voted_on_and_stay_text():
     old.assign(truth=latent).gt(0).map(label).to_csv("votes.csv")
     new.gt(0).map(label).iloc[:, ::-1].to_csv("new.csv")
     found = answer("votes.csv --predictions --size 3 --apply new.csv --save-blend blend.csv")
-    wins = new[found["member_names"]].gt(0).sum(axis=1) >= 2
+    wins = np.average(new[found["member_names"]].gt(0), axis=1, weights=found["weights"]) > 0.5
     assert pd.read_csv("blend.csv")["prediction"].tolist() == np.where(wins, "'=yes", "no").tolist()
 
 

@@ -179,7 +179,9 @@ def test_a_table_that_knows_its_members_is_folded_too_and_gives_their_model():
     table = Predictions.from_pool(forest, X[200:], y[200:])
     run, bare = prune(table), prune(table.bare())
     assert run.report.comparison.test_score == bare.report.comparison.test_score
-    assert run.result.selection_score == pytest.approx(log_loss(y[200:], run.model.predict_proba(X[200:])))
+    assert run.result.selection_score == pytest.approx(
+        log_loss(y[200:], run.model.predict_proba(X[200:]))
+    )
 
 
 def test_ranks_are_blended_for_auc_whatever_a_members_scale():
