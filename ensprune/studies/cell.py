@@ -49,10 +49,10 @@ class _Stage:
 
     def __init__(self, trial: Trial, cell: Cell, library: Table | None = None) -> None:
         self.trial, self.seed = trial, cell.seed
-        # The first is what a search maximises. None is the accuracy of a plain vote.
+        # The first is what a search maximises.
         self.metrics = {name: code.load() for name, code in cell.metrics.items()}
         if not cell.rows.regression:
-            self.metrics["accuracy"] = "accuracy" if self.metrics else None
+            self.metrics["accuracy"] = "accuracy"
         self.selection, self.test = (
             {name: Objective.of(table, metric) for name, metric in self.metrics.items()}
             for table in (trial.selection, trial.test)
@@ -70,7 +70,7 @@ class _Stage:
 
     def run_method(self, method: Method, *, bare: bool) -> Record:
         pruner, name = method.build(self.seed), method.metric or next(iter(self.metrics))
-        if isinstance(pruner, MetricPruner) and self.metrics[name] is not None:
+        if isinstance(pruner, MetricPruner):
             pruner.set_params(metric=self.selection[name].metric)
         table = self.selection[name].outputs.bare() if bare else self.trial.selection
         start = time.thread_time()

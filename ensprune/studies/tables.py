@@ -172,6 +172,16 @@ def caveats(results: Results) -> list[str]:
     return found
 
 
+def describe_splits(results: Results) -> str:
+    """Which datasets were not split at random, if any."""
+    how = {
+        "groups": "Copies, or rows of one group, stay together",
+        "time": "The test rows are later ones",
+    }
+    names = {kind: [n for n, s in results.splits.items() if s["kind"] == kind] for kind in how}
+    return " ".join(f"{how[kind]} in {', '.join(names[kind])}." for kind in how if names[kind])
+
+
 def describe_failures(results: Results) -> str:
     """A line for each method and cause, with the first place where it occurred."""
     failures = pd.DataFrame(results.failures)

@@ -11,6 +11,7 @@ from ensprune import Pruner
 from ensprune.report.write import write_report
 from ensprune.studies import run_study
 from ensprune.studies.results import open_results
+from ensprune.studies.tables import describe_splits
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -55,6 +56,7 @@ def test_a_table_in_time_order_selects_on_the_past_and_the_report_says_so(tmp_pa
     assert run(tmp_path, table, methods={"spy": Spy})["test_rows"].tolist() == [20, 20]
     assert seen == [(15, 19), (30, 39)]
     results = open_results(tmp_path / "out")
+    assert describe_splits(results) == "The test rows are later ones in t."
     assert results.test_to_train == approx(1 / 3)
     monkeypatch.setattr("ensprune.report.write._sections", lambda results: [])
     assert "date" in write_report(results, tmp_path).read_text("utf-8").split("<h1>")[-1]

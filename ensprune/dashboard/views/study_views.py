@@ -29,6 +29,8 @@ def show_results(results: Results, controls: DeltaGenerator, *, is_shipped: bool
     """Draw the chosen view here, and the choices that lead to it in `controls`."""
     for caveat in tables.caveats(results):
         st.warning("\n\n".join(map(escape, caveat.splitlines())))
+    if note := tables.describe_splits(results):
+        st.caption(escape(note))
     of_paper = paper_exhibits(results)
     has_claims = is_shipped and results.study["name"] in reproduction.CLAIMS
     offered = {"paper": bool(of_paper), "claims": has_claims}
