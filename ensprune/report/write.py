@@ -40,6 +40,7 @@ def write_report(results: Results, folder: Path) -> Path:
         (heading, [_write_part(exhibit, next(names), folder) for exhibit in exhibits])
         for heading, _, exhibits in found
     ]
+    _drop_earlier_parts(folder, [part.name for _, parts in sections for part in parts])
     page = {"results": results, "caveats": caveats(results), "plotly": get_plotlyjs()}
     for name, text in {
         "results.csv": spreadsheet_csv(results.table),
@@ -49,6 +50,21 @@ def write_report(results: Results, folder: Path) -> Path:
     }.items():
         write_atomically(folder / name, text.encode())
     return folder / "report.html"
+
+
+def _drop_earlier_parts(folder: Path, names: list[str]) -> None:
+    """The last report's tables and figures that this one lacks could be taken for its own."""
+    listing = folder / ".report-parts"
+    for name in set(listing.read_text("utf-8").split() if listing.exists() else ()) - set(names):
+        for file in (
+            "tables/{}.csv",
+            "tables/{}.tex",
+            "tables/{}-narrow.tex",
+            "figures/{}.pdf",
+            "figures/{}.svg",
+        ):
+            (folder / file.format(Path(name).name)).unlink(missing_ok=True)
+    write_atomically(listing, "\n".join(names).encode())
 
 
 def _as_text(results: Results) -> Results:

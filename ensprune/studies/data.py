@@ -19,6 +19,7 @@ from ensprune.datasets.readers.outputs import read_outputs
 from ensprune.runs.rows import Rows
 from ensprune.runs.trial import check_metric
 from ensprune.scoring.metrics import Metric
+from ensprune.scoring.objective import Objective
 from ensprune.studies.config import DatasetEntry, Study
 from ensprune.studies.schema import naming
 
@@ -55,7 +56,8 @@ def _load(entry: DatasetEntry, folder: Path, regression: bool) -> Dataset:
             raise FileNotFoundError(path)
         return path
 
-    options = entry.reading() | {"regression": regression}
+    options = entry.reading()
+    options["regression"] = regression
     if entry.truth_file:
         options["truth_file"] = find(entry.truth_file)
     if entry.predictions:
@@ -80,6 +82,8 @@ def _rows(dataset: Dataset, entry: DatasetEntry, study: Study, metrics: Sequence
     if len(rows) < study.split.folds:
         raise ValueError(f"it has only {len(rows)} rows. Ask for fewer folds.")
     rows.fold(0, study.split.folds, study.split.selection, 0)  # too few groups are told now
+    if rows.holds_outputs:
+        Objective.of(rows.X).score()  # marks of right and wrong, which cannot vote, are told now
     for metric in [None, *metrics]:  # a positive class is checked even with no metric
         check_metric(metric, rows)
     for note in filter(None, [*(dataset.notes if dataset.columns else ()), rows.note]):

@@ -5,6 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from ensprune.report.write import write_report
 from ensprune.studies import load_results, run_study, runner
 from ensprune.studies.results import open_results
 
@@ -75,6 +76,16 @@ def test_a_changed_study_sets_the_earlier_results_aside_and_mixes_none_in(out, f
     assert files(out / "earlier" / "1") == files(finished)
     assert set(files(out)) == {"manifest.json", "results.parquet"}
     assert set(load_results(out)["repeat"]) == {0}
+
+
+@pytest.mark.filterwarnings("ignore:The results have changed")
+def test_a_new_report_leaves_no_table_of_the_last_one_and_all_of_the_users(out, monkeypatch):
+    monkeypatch.setattr("ensprune.report.write.vector_files", lambda figure: {"svg": b""})
+    write_report(open_results(out), out)
+    (mine := out / "tables" / "elm-pool-of-5-mine.csv").touch()
+    run_study(STUDY | {"pools": {"elm": {"size": 4}}}, out)
+    write_report(open_results(out), out)
+    assert list(out.glob("*/*pool-of-5*")) == [mine] and list(out.glob("*/*pool-of-4*"))
 
 
 def test_a_wider_run_sets_nothing_aside(out):

@@ -102,6 +102,12 @@ def test_predictions_are_read_with_their_options(tmp_path):
     assert table["test_accuracy"].mean() == approx(1 - truth[:4].sum() / 40)
 
 
+def test_marks_are_refused_before_any_work(tmp_path):
+    (noise(40)[list("abc")] > 0).to_csv(file := tmp_path / "marks.csv", index=False)
+    with pytest.raises(ValueError, match=r"marks: .*cannot vote"):
+        run_study({"datasets": {"predictions": file}, "methods": {"bagging": {}}})
+
+
 def test_a_scorer_is_taken_by_name_and_as_an_object(tmp_path):
     metrics = ["neg_log_loss", "f1_weighted", get_scorer("precision_macro"), get_scorer("roc_auc")]
     table = run(tmp_path, noise(60), metrics=metrics, methods={"caruana": {"rounds": 2}})
