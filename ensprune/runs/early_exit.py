@@ -60,12 +60,19 @@ def early_exit(
         rule=rule_of(votes),
         _members=votes.source and votes.source.members.take(members[order]),
     )
-    answers = policy._replay(votes, THRESHOLDS)[0]
+    spent = np.cumsum(np.broadcast_to(prices, len(order))[order])
+    found = [_lowest(replace(policy, bend=bend), votes, max_changed) for bend in (0.0, 0.5)]
+    return min(found, key=lambda pair: votes.target.mean(spent[pair[1] - 1]))[0]
+
+
+def _lowest(policy: ExitPolicy, votes: Table, max_changed: float) -> tuple[ExitPolicy, np.ndarray]:
+    """The policy with its threshold lowered as far as is allowed, and whom each row then asks."""
+    answers, asked = policy._replay(votes, THRESHOLDS)
     changed = np.array([votes.target.mean(line != answers[-1]) for line in answers])
     # One more changed row than was seen makes the share hold on new rows too.
     too_many = (changed * votes.n_rows + 1) / (votes.n_rows + 1) > max_changed
     lowest = min(np.flatnonzero(too_many).max(initial=-1) + 1, len(THRESHOLDS) - 1)
-    return replace(policy, threshold=float(THRESHOLDS[lowest]))
+    return replace(policy, threshold=float(THRESHOLDS[lowest])), asked[lowest]
 
 
 def _check_can_stop(table: Table) -> None:
@@ -152,7 +159,7 @@ class JudgedExit:
 
     def section(self) -> Section:
         policy, found, (size, fixed) = self.policy, self.difference, self.fixed
-        show, more = found.metric.format, ", and so on" * (len(policy.names) > _MOST_NAMED)
+        show = found.metric.format
         table = [
             ("On the held-out rows", "Members asked", "Answers changed", found.metric.heading),
             ("All the kept members", f"{len(policy.names):,}", "", show(found.baseline)),
@@ -160,12 +167,17 @@ class JudgedExit:
             (f"Always the first {size:,}", f"{size:,}", "", show(fixed)),
         ]
         rule = (
-            f"Ask {', '.join(policy.names[:_MOST_NAMED])}{more}, in that order. Stop when the "
-            f"leading answer is ahead by more than {policy.threshold:g} times the weight that is "
-            f"still to come. That is the lowest threshold that changes at most "
-            f"{100 * self.max_changed:g}% of the answers on the rows that chose it."
+            "Ask the members in this order, and add each one's weight to its answer. Stop as soon "
+            "as one answer leads by more than is listed. Lower leads would change more than "
+            f"{100 * self.max_changed:g}% of the answers on the rows that settled them."
         )
-        return Section("Early exit", [table, rule])
+        steps = zip(policy.names[:_MOST_NAMED], policy.weights, policy.needed, strict=False)
+        order = [("Ask", "Weight", "Stop at a lead above")]
+        order += [(name, f"{weight:.4g}", f"{lead:.4g}") for name, weight, lead in steps]
+        more = [("and so on, as the policy's file has it", "", "")] * (
+            len(policy.names) > _MOST_NAMED
+        )
+        return Section("Early exit", [table, rule, order + more])
 
     def facts(self) -> dict[str, Any]:
         found = self.difference
@@ -173,6 +185,7 @@ class JudgedExit:
             "max_changed": self.max_changed,
             "order": self.policy.names,
             "threshold": self.policy.threshold,
+            "bend": self.policy.bend,
             "mean_asked": self.asked,
             "mean_cost": self.cost,
             "changed": self.changed,

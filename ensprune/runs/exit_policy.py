@@ -36,8 +36,9 @@ Ask = Callable[[int, Indices], Floats]
 class ExitPolicy:
     """Whom to ask, in which order, and when to stop. Make one with `early_exit` or `load`.
 
-    After each member, the vote stops if the leading class is ahead of the next by more than
-    `threshold` times the weight that has not been asked yet.
+    After each member, the vote stops if the leading class is ahead of the next by more than the
+    `rest` of the weight, or by more than `threshold * asked**bend * rest**(1 - bend)`, where
+    `asked` is the weight so far.
 
     Attributes:
         names: The members, in the order in which they are asked.
@@ -45,6 +46,8 @@ class ExitPolicy:
         threshold: From 0 to 1. At 1, no answer can change.
         classes: The labels, of which the first wins a tie; None for open answers.
         rule: "vote" if a member gives a label, or "mean" if it gives probabilities.
+        bend: 0 suits a few unequal members. 0.5 suits many equal ones: the lead that is needed
+            then follows the standard error of a poll, so early agreement counts for more.
     """
 
     names: tuple[str, ...]
@@ -52,7 +55,13 @@ class ExitPolicy:
     threshold: float
     classes: tuple[Any, ...] | None
     rule: Literal["vote", "mean"] = "vote"
+    bend: float = 0.0
     _members: Members | None = field(default=None, repr=False)
+
+    @property
+    def needed(self) -> Floats:
+        """The lead to exceed after each member."""
+        return self._bars([self.threshold])[:, 0]
 
     def apply(self, table: Table) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """Replay the policy on what the members said.
@@ -146,8 +155,13 @@ class ExitPolicy:
     def to_json(self) -> str:
         """The text that `save` writes."""
         members = [{"name": n, "weight": w} for n, w in zip(self.names, self.weights, strict=True)]
-        held = {"rule": self.rule, "classes": self.classes, "threshold": self.threshold}
-        return json.dumps({"format": FORMAT, "version": VERSION, **held, "members": members})
+        held: dict[str, Any] = {
+            "rule": self.rule,
+            "classes": self.classes,
+            "threshold": self.threshold,
+        }
+        held |= {"bend": self.bend, "members": members}
+        return json.dumps({"format": FORMAT, "version": VERSION, **held})
 
     def save(self, path: str | Path) -> None:
         """Write the names, the weights and the threshold as JSON.
@@ -175,18 +189,26 @@ class ExitPolicy:
                 raise ValueError(f"it is of version {saved['version']}, so upgrade ensprune")
             names, weights = zip(*((m["name"], m["weight"]) for m in saved["members"]), strict=True)
             as_amounts("weight", weights, len(names), "member")
-            check_number("threshold", saved["threshold"], 0, 1, whole=False)
+            for name in ("threshold", "bend"):
+                check_number(name, saved[name], 0, 1, whole=False)
             check_choice("rule", saved["rule"], ("vote", "mean"))
             classes = saved["classes"] and tuple(saved["classes"])
         except (KeyError, TypeError, ValueError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
             raise ValueError(f"{path} cannot be read as a policy of early exit: {cause}.") from None
         members = None if model is None else _named(members_of(model), names)
-        return cls(names, weights, saved["threshold"], classes, saved["rule"], members)
+        return cls(
+            names, weights, saved["threshold"], classes, saved["rule"], saved["bend"], members
+        )
 
     def _rests(self) -> Floats:
         """The weight that is still to come after each member."""
         return np.append(np.cumsum(self.weights[:0:-1])[::-1], 0)
+
+    def _bars(self, thresholds: ArrayLike) -> Floats:
+        """The lead to exceed after each member, (members, thresholds)."""
+        asked, rest = np.cumsum(self.weights)[:, np.newaxis], self._rests()[:, np.newaxis]
+        return np.minimum(rest, np.asarray(thresholds) * asked**self.bend * rest ** (1 - self.bend))
 
     def _replay(self, table: Table, thresholds: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
         check_outputs(table)
@@ -205,7 +227,7 @@ class ExitPolicy:
         self, ask: Ask, n_rows: int, n_classes: int, thresholds: ArrayLike
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """Under each of the ascending thresholds, each row's class and the members that it asks."""
-        bars = np.outer(self._rests(), thresholds)
+        bars = self._bars(thresholds)
         bars[-1] = -1  # the last member settles even a tie
         answers, asked = np.zeros((2, bars.shape[1], n_rows), dtype=np.uint16)
         rows, tally, passed = (
@@ -225,7 +247,9 @@ class ExitPolicy:
     def _arrivals(self, ask: Callable[[str], Any]) -> Iterator[dict[str, Any]]:
         tally: dict[Any, float] = defaultdict(float)  # by what settles a tie
         labels = dict(enumerate(self.classes or ()))
-        for name, weight, rest in zip(self.names, self.weights, self._rests(), strict=True):
+        for name, weight, rest, needed in zip(
+            self.names, self.weights, self._rests(), self.needed, strict=True
+        ):
             answer = ask(name)
             if self.rule == "mean":
                 shares = as_amounts(f"The answer of {name}", answer, len(labels), "label")
@@ -237,7 +261,7 @@ class ExitPolicy:
                 labels.setdefault(key, answer)
             leader = labels.get(min(tally, key=lambda key: (-tally[key], key), default=None))
             first, second, *_ = [*sorted(tally.values(), reverse=True), 0.0, 0.0]
-            lead, needed = first - second, self.threshold * rest
+            lead = first - second
             state = {"leader": leader, "lead": lead, "needed": needed, "rest": rest}
             yield {"member": name, "answer": answer, **state}
             if lead > needed:

@@ -25,12 +25,12 @@ def weighted(votes, seed):
     return PruneResult.of(votes, np.arange(votes.n_members), weights)
 
 
-@pytest.mark.parametrize("threshold", [0, 0.25, 1])
+@pytest.mark.parametrize(("threshold", "bend"), [(0, 0), (0.25, 0), (0.4, 0.5), (1, 0), (1, 0.5)])
 @pytest.mark.parametrize(("seed", "n_classes", "gaps"), [(0, 2, 0), (1, 4, 0.2), (2, 3, 0.8)])
-def test_apply_decide_and_the_lines_of_the_manual_agree(seed, n_classes, gaps, threshold):
+def test_apply_decide_and_the_lines_of_the_manual_agree(seed, n_classes, gaps, threshold, bend):
     votes = random_votes(seed, 60, 9, n_classes, gaps)
     result = weighted(votes, seed)
-    policy = replace(early_exit(votes, result), threshold=threshold)
+    policy = replace(early_exit(votes, result), threshold=threshold, bend=bend)
     labels, n_asked = policy.apply(votes)
     saved = json.loads(policy.to_json())
     for row, said in enumerate(votes.labels(votes.codes).tolist()):
