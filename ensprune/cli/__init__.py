@@ -11,7 +11,17 @@ from ensprune._io import printable
 from ensprune._version import __version__
 from ensprune.cli.outputs import in_flags
 
-_SUBCOMMANDS = ["app", "datasets", "pruners", "prune", "shrink", "study", "report"]
+_SUBCOMMANDS = [
+    "app",
+    "datasets",
+    "pruners",
+    "diagnose",
+    "prune",
+    "shrink",
+    "predict",
+    "study",
+    "report",
+]
 
 
 class _Mistake(click.ClickException):

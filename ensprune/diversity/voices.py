@@ -21,7 +21,7 @@ _FEWEST_TO_FORECAST, _N_ORDERS = 10, 10
 
 
 class Forecast(NamedTuple):
-    """The score to expect from twice the members, and from any number of them."""
+    """The score to expect from twice the members, and from very many."""
 
     doubled: float
     limit: float
@@ -107,7 +107,7 @@ def forecast(objective: Objective, seed: int | None) -> Forecast | None:
     n_members = objective.n_members
     if n_members < _FEWEST_TO_FORECAST or not are_alike(objective):
         return None
-    sizes = np.unique(np.geomspace(max(3, n_members / 8), n_members - 2, 4).astype(int) | 1)
+    sizes = np.unique(np.geomspace(max(3, n_members / 4), n_members - 2, 4).astype(int) | 1)
     places = random_orders(n_members, _N_ORDERS, seed)
     blending = Blending(objective.outputs, objective.metric)
     scores = [blending.score_masks(places < size).mean() for size in sizes]

@@ -37,7 +37,11 @@ def pairwise_figure(votes: Votes, measure: str = "q") -> go.Figure:
         A Plotly figure.
     """
     _check_has_pairs(votes)
-    matrix, names = pairwise(votes, measure), votes.member_names
+    return likeness_figure(pairwise(votes, measure), votes.member_names, measure)
+
+
+def likeness_figure(matrix: np.ndarray, names: Sequence[str], measure: str) -> go.Figure:
+    """The same picture of a matrix that is at hand."""
     order = cluster_order(matrix, measure)
     shown = matrix[np.ix_(order, order)].astype(np.float32)
     pairs = shown[np.triu_indices(len(shown), 1)]  # a member with itself would use up the scale

@@ -45,6 +45,17 @@ def standings_figure(found: Diagnosis) -> go.Figure:
     )
 
 
+def with_names(figure: go.Figure) -> go.Figure:
+    """A picture that has a line for each member, grown until their whole names fit."""
+    names = figure.layout.yaxis.categoryarray
+    if len(names) > MOST_MEMBERS_DRAWN:
+        return figure
+    axis = {"showticklabels": True, "tickvals": names, "ticktext": names}
+    low, high = figure.layout.yaxis.domain or (0, 1)
+    height = max(figure.layout.height, 130 + 17 * len(names) / (high - low))
+    return figure.update_layout(yaxis=axis, height=height)
+
+
 def prices_figure(prices: Prices) -> go.Figure:
     """The held-out score of the kept members and of the best single one. Better is always up."""
     metric, offers = prices.metric, prices.offers

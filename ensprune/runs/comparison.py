@@ -20,7 +20,7 @@ from ensprune.scoring.objective import Objective
 
 N_RANDOM_SUBSETS = 200
 
-_AS_GOOD = {"points": 1.0, "%": 2.0}  # a member that surely loses no more is enough
+AS_GOOD = {"points": 1.0, "%": 2.0}  # a member that surely loses no more is enough
 
 
 class Spread(NamedTuple):
@@ -105,7 +105,7 @@ class Comparison:
     @property
     def one_is_enough(self) -> bool:
         """Whether the best member is known to do about as well as either ensemble, or better."""
-        return self.pool_size > 1 and self.best_on_test.loss_bound <= _AS_GOOD[self.metric.unit]
+        return self.pool_size > 1 and self.best_on_test.loss_bound <= AS_GOOD[self.metric.unit]
 
     @property
     def headline(self) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,17 @@ from ensprune.runs.folds import N_FOLDS, cross_validate
 from ensprune.runs.intervals import paired_difference
 from ensprune.runs.pruning import reading_notes
 from ensprune.runs.rows import Rows
+from ensprune.runs.training import is_frozen, train_steps
+from ensprune.runs.trial import ask
+from ensprune.runs.unseen import check_unseen
 from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.panels import Marks
 from ensprune.scoring.votes import Votes
 
 MAX_MEMBERS, FEWEST_ROWS = 2000, 10
+
+_HELD_OUT = 0.4  # of a table on which a pool is trained, as in a pruning
 
 
 def diagnose(
@@ -83,6 +89,7 @@ def diagnosis_steps(
     members.insert(1, "score", scores)
     least = voices.COPIES_OF_NUMBERS if is_numbers else voices.COPIES_OF_LABELS
     groups = voices.near_copies(correlations[np.ix_(ranking, ranking)], least)
+    warnings = rows.dataset.warnings if rows.dataset else ()
     is_voted = not is_numbers and payoff is not None
     return Diagnosis(
         table=outputs,
@@ -96,8 +103,22 @@ def diagnosis_steps(
         diversity=good_bad(outputs.votes) if is_voted else None,
         payoff=payoff,
         forecast=forecast,
-        notes=tuple(filter(None, [*reading_notes(rows), rows.note, why])),
+        notes=tuple(filter(None, [*warnings, *reading_notes(rows), rows.note, why])),
     )
+
+
+def ask_unseen(
+    rows: Rows, pool: Any, metric: MetricLike | None, seed: int | None, assume_unseen: bool = False
+) -> Rows:
+    """The rows that do not train the pool, with its members' outputs in place of X."""
+    if not is_frozen(pool):
+        split = rows.divide(0, _HELD_OUT, seed)
+        pool = completed(train_steps(pool, rows.take(split.train), seed))
+        note = f"{len(split.train):,} rows trained the members, and the others diagnose them."
+        rows = replace(rows.take(split.test), note=f"{rows.note} {note}".strip())
+    elif not assume_unseen:
+        check_unseen(ask(pool, rows), rows.name)
+    return replace(rows, X=ask(pool, rows, metric))
 
 
 def _checked_rows(table: Any) -> Rows:

@@ -12,11 +12,12 @@ from ensprune._words import counted
 from ensprune.diversity import GoodBad
 from ensprune.diversity.voices import Forecast, kish_size, mean_correlation
 from ensprune.pruners.result import PruneResult
-from ensprune.runs.comparison import _AS_GOOD as AS_GOOD
-from ensprune.runs.intervals import Difference, loss_words
+from ensprune.runs.comparison import AS_GOOD
+from ensprune.runs.intervals import Difference
 from ensprune.runs.report import Report, Section, TextTable
-from ensprune.scoring.metrics import Metric
+from ensprune.scoring.metrics import METRICS, Metric
 from ensprune.scoring.objective import Table
+from ensprune.scoring.votes import Votes
 
 MAX_CHANGED = 0.01  # of the answers, in the early exit that is suggested
 
@@ -159,7 +160,9 @@ class Diagnosis(Report):
         if (payoff := self.payoff) is None or self._keeps_one:
             return None
         options: dict[str, Any] = {"method": payoff.method if payoff.prunes else "bagging"}
-        options["metric"] = self.metric.name
+        is_usual = self.metric.name == "accuracy" and isinstance(self.table, Votes)
+        if self.metric.name in METRICS and not is_usual and "--metric" not in (self.command or ""):
+            options["metric"] = self.metric.name
         if payoff.mean_asked is not None:
             options["early_exit"] = MAX_CHANGED
         if self.command is None:
@@ -277,12 +280,12 @@ class Diagnosis(Report):
         if self.forecast is None:
             return "There is no forecast for more members: it needs ten or more of one kind."
         whole, (doubled, limit) = self.table.score(metric=self.metric), self.forecast
-        gain = self.metric.shortfall(whole, limit)
-        if gain < AS_GOOD[self.metric.unit] / 4:
+        if self.metric.shortfall(whole, limit) < AS_GOOD[self.metric.unit] / 4:
             return "More members of this kind would add next to nothing."
         return (
-            f"Twice as many members of this kind would score about {self.metric.format(doubled)}, "
-            f"and no number of them would gain more than about {loss_words(self.metric, gain)}."
+            "More members of this kind would help. By the trend of smaller subsets, twice as many "
+            f"would score about {self.metric.format(doubled)}, and very many "
+            f"{self.metric.format(limit)}."
         )
 
 

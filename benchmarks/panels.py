@@ -1,0 +1,131 @@
+"""The figures of the manual's page on panels.
+
+python benchmarks/panels.py TABLE    a panel's answers: the weighted vote and early exit
+python benchmarks/panels.py --forests    early exit and the forecast, on forests of 201
+python benchmarks/panels.py --speed      `policy.predict` and `diagnose`, on one thread
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+from harness import Row, duration, peak_megabytes, print_table, timed
+from sklearn.ensemble import RandomForestClassifier
+from threadpoolctl import threadpool_limits
+
+from ensprune import Predictions, Votes, diagnose, early_exit, prune
+from ensprune.datasets import load_dataset, read_predictions
+from ensprune.diversity.voices import forecast
+from ensprune.scoring.objective import Objective
+
+N_TREES = 201
+# Every bundled dataset of 800 rows or more. The policy's `bend` was tried out on the first eight.
+DATASETS = [
+    *("mfeat-fou", "segment", "abalone", "spambase"),
+    *("wine-quality-white", "landsat", "wine-quality-red", "magic"),
+    *("tic-tac-toe", "german", "cmc", "yeast", "car", "vehicle"),
+]
+MOST_TRAINING_ROWS = 2000
+
+
+def panel_rows(path: str) -> Iterator[Row]:
+    data = read_predictions(path)
+    found, run = diagnose(data), prune(data, early_exit=0.01).report.to_dict()
+    early, best = run["early_exit"], run["best_member_test_score"]
+    yield Row("Independent voices", f"{found.effective_votes:.1f}", f"{run['pool_size']} members")
+    yield Row("The vote of all", f"{run['full_pool_test_score']:.1%}", f"best member {best:.1%}")
+    yield Row(
+        f"The weighted vote, which keeps {run['size']}",
+        f"{run['test_score']:.1%}",
+        f"best member {best:.1%}",
+        "1.5 points more",
+        run["test_score"] >= best + 0.015,
+    )
+    yield Row(
+        f"Early exit, which changes {early['changed']:.2%} and scores {early['test_score']:.1%}",
+        f"{early['mean_asked']:.2f} calls",
+        f"{run['size']} calls",
+        "3.3 calls",
+        early["mean_asked"] <= 3.3,
+    )
+
+
+def grown(name: str, seed: int) -> tuple[RandomForestClassifier, np.ndarray, np.ndarray]:
+    """A forest, and the rows that did not train it."""
+    data = load_dataset(name)
+    rows = np.random.default_rng(seed).permutation(len(data.y))
+    X = np.column_stack(
+        [column.cat.codes if column.dtype == "category" else column for _, column in data.X.items()]
+    )
+    X, y, n = X[rows], data.y.to_numpy()[rows], min(len(rows) // 3, MOST_TRAINING_ROWS)
+    return RandomForestClassifier(N_TREES, random_state=seed).fit(X[:n], y[:n]), X[n:], y[n:]
+
+
+def forest_rows(n_seeds: int) -> Iterator[Row]:
+    """Half of the unseen rows settle the threshold, and the other half judge it."""
+    figures, misses = [], []
+
+    def row(name: str, asked: float, changed: float, lost: float, fixed: float) -> Row:
+        measured = f"{asked:.1f} trees, {changed:.2%} changed, {100 * lost:.2f} points lost"
+        return Row(name, measured, f"a fixed subset loses {100 * fixed:.2f}")
+
+    for name in DATASETS:
+        for seed in range(n_seeds):
+            votes = Votes.from_pool(*grown(name, seed)).bare()
+            selection, test = (votes.take(rows=slice(start, None, 2)) for start in (0, 1))
+            labels, n_asked = early_exit(selection).apply(test)
+            draws = np.tile(np.arange(N_TREES) < round(n_asked.mean()), (50, 1))
+            fixed = test.score_masks(np.random.default_rng(seed).permuted(draws, axis=1)).mean()
+            lost = test.accuracy() - np.array([np.mean(labels == test.labels(test.truth)), fixed])
+            figures.append((n_asked.mean(), np.mean(labels != test.predict()), *lost))
+            few = votes.take(members=range(25))
+            if ahead := forecast(Objective.of(few), seed):
+                foretold = few.accuracy() + (ahead.limit - few.accuracy()) * (1 - 25 / N_TREES)
+                misses.append(np.abs(votes.accuracy() - np.array([foretold, few.accuracy()])))
+        title = f"{name}, where the forest scores {votes.accuracy():.0%}"
+        yield row(title, *np.mean(figures[-n_seeds:], axis=0))
+    mean, (ours, naive) = np.mean(figures, axis=0), 100 * np.mean(misses, axis=0)
+    target = "about 20 trees, under 0.35 points"
+    yield row("The mean", *mean)._replace(target=target, met=mean[0] < 25 and mean[2] < 0.0035)
+    work = f"{N_TREES} trees foretold from 25, in {len(misses)} of {len(figures)} forests"
+    yield Row(work, f"off by {ours:.2f} points", f"no change: off by {naive:.2f}")
+
+
+def speed_rows() -> Iterator[Row]:
+    forest, X, y = grown("magic", 0)
+    policy = early_exit(Predictions.from_pool(forest, X[10_000:], y[10_000:]))
+    for work, batches in (("10,000 rows", [X[:10_000]]), ("one row", X[:50, np.newaxis])):
+        ours, theirs = (
+            timed(lambda m=model, b=batches: [m.predict(rows) for rows in b])[0] / len(batches)
+            for model in (policy, forest)
+        )
+        measured = f"{duration(ours)}, {theirs / ours:.1f} times as fast"
+        yield Row(f"predict, {work}", measured, duration(theirs), "4 times", theirs >= 4 * ours)
+    for kind in (Votes, Predictions):
+        table = kind.from_pool(forest, X[:10_000], y[:10_000]).take(members=range(200))
+        diagnose(table.take(rows=range(200)))  # compiles
+        seconds = timed(lambda table=table: diagnose(table.take()))[0]
+        megabytes = peak_megabytes(lambda table=table: diagnose(table.take()))
+        work = f"diagnose, {kind.__name__} of 200 trees on 10,000 rows"
+        measured = f"{duration(seconds)}, {megabytes:.0f} MB"
+        yield Row(work, measured, "", "2 s, 500 MB", seconds < 2 and megabytes < 500)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("table", nargs="?")
+    parser.add_argument("--forests", action="store_true")
+    parser.add_argument("--seeds", type=int, default=1, help="forests for each dataset")
+    parser.add_argument("--speed", action="store_true")
+    given = parser.parse_args()
+    if not (given.table or given.forests or given.speed):
+        parser.error("give a table, --forests or --speed")
+    with threadpool_limits(1):
+        if given.table:
+            print_table(panel_rows(given.table))
+        if given.forests:
+            print_table(forest_rows(given.seeds))
+        if given.speed:
+            print_table(speed_rows())
