@@ -18,11 +18,6 @@ def take_rows(X: Any, rows: Any) -> Any:
     return _safe_indexing(X.tocsr() if issparse(X) else X, rows)
 
 
-def parameter_names(estimator: Any) -> list[str]:
-    """The sorted names of the parameters of an estimator, or of its class."""
-    return estimator._get_param_names()
-
-
 def n_training_rows(ensemble: Any) -> int | None:
     """How many rows a forest or a bagging model was fitted on; None for any other model."""
     return getattr(ensemble, "_n_samples", None)

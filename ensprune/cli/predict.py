@@ -65,7 +65,7 @@ def command(**options: Any) -> None:
 def _predictions(model: Any, data: Dataset) -> pd.DataFrame:
     import pandas as pd
 
-    from ensprune.datasets.readers.model_inputs import ModelInputs
+    from ensprune.ensembles.inputs import ModelInputs
 
     inputs = ModelInputs(model)
     X = data.X.iloc[:, 0] if inputs.reads_text else data.X if inputs.names else data.X.to_numpy()

@@ -12,7 +12,7 @@ from ensprune.cli.prune_options import DIALS
 from ensprune.cli.sources import find_label, is_regression, read_beside, read_model, read_source
 from ensprune.datasets import Dataset, read_like
 from ensprune.datasets.readers.outputs import read_costs
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.model_files import MODEL_SUFFIXES, check_format
 from ensprune.pools import make_pool
 from ensprune.pruners.registry import load_pruner_class
@@ -63,7 +63,7 @@ def read_arguments(options: Options) -> Options:
     )
     costs = None
     if options["costs"]:
-        names = data.member_names if model is None else Members.of(model).names
+        names = data.member_names if model is None else members_of(model).names
         costs = read_costs(options["costs"], names)
     return {name: options[name] for name in _AS_GIVEN} | {
         "data": data,

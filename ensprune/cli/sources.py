@@ -8,6 +8,7 @@ from ensprune import datasets
 from ensprune.cli.outputs import tell
 from ensprune.datasets import Dataset
 from ensprune.datasets.readers.outputs import read_outputs
+from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.members import Members
 from ensprune.ensembles.model_files import load_model
 from ensprune.scoring.metrics import as_metric
@@ -18,10 +19,10 @@ def is_regression(options: dict[str, Any], metric: Any) -> bool:
     return options["regression"] or as_metric(metric or "accuracy").needs == "numbers"
 
 
-def read_model(options: dict[str, Any], members_of: Callable[[Any], Members] = Members.of) -> Any:
-    """The model of --model, if any. `members_of` refuses one that the command cannot use."""
+def read_model(options: dict[str, Any], opened: Callable[[Any], Members] = members_of) -> Any:
+    """The model of --model, if any. `opened` refuses one that the command cannot use."""
     model = options["model"] and load_model(options["model"])
-    if options["model"] and not members_of(model).regression and options["regression"]:
+    if options["model"] and not opened(model).regression and options["regression"]:
         raise ValueError(f"{options['model']} predicts classes. Leave out --regression.")
     return model
 

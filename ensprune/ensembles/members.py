@@ -55,7 +55,7 @@ class Threshold(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Members:
-    """A read-only view of a fitted ensemble. Make one with `Members.of`.
+    """A read-only view of a fitted ensemble. Make one with `members_of`.
 
     Attributes:
         items: The members.
@@ -83,13 +83,6 @@ class Members:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"doubt": 0.0} | state)  # what was stored without it answers as it did
-
-    @classmethod
-    def of(cls, fitted: Any) -> Members:
-        """Look inside a fitted ensemble, or raise a ValueError with the reason against it."""
-        from ensprune.ensembles.adapters import members_of  # which builds on this module
-
-        return members_of(fitted)
 
     def __len__(self) -> int:
         return len(self.items)

@@ -12,7 +12,7 @@ from ensprune._checks import as_seed, check_choice, check_number
 from ensprune._types import Floats, Indices, Seed
 from ensprune.diversity import MEASURES, ensemble_diversity
 from ensprune.diversity.bias_variance import LOSSES, terms_by_trial
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.pools.dials import DIALS
 from ensprune.runs.rows import Rows, SplitKind
 from ensprune.runs.training import train
@@ -115,7 +115,7 @@ def draw_trial(
 
 def raw_outputs(fitted: Any, X: Any, classes: NDArray[Any] | None) -> NDArray[np.floating]:
     """Numbers as (rows, members), or probabilities of `classes` as (rows, members, classes)."""
-    members = Members.of(fitted)
+    members = members_of(fitted)
     if classes is None:
         return np.column_stack(list(members.outputs(X, soft=True)))
     known = members.probabilities(X).swapaxes(0, 1)

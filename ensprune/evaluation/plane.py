@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.runs.trial import Trial
 from ensprune.scoring.votes import Votes
 
@@ -54,7 +54,7 @@ class Plane:
 
 def predict_plane(trial: Trial) -> Generator[float, None, Plane]:
     """Ask the pool about a grid over its two attributes. Yields the share done."""
-    X, members = trial.rows.X, Members.of(trial.pool)
+    X, members = trial.rows.X, members_of(trial.pool)
     if X.shape[1] != 2:
         raise ValueError(f"Regions need a dataset with two attributes, not {X.shape[1]}.")
     margin = _MARGIN * (X.max() - X.min())

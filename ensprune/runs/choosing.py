@@ -93,4 +93,4 @@ class Chooser:
 
     def _file_bytes(self, trial: Trial, result: PruneResult) -> int:
         model = trial.committee(result.members, result.weights).to_sklearn()
-        return file_size(model, str(self.file_format))
+        return file_size(model, str(self.file_format), trial.selection.source.X)

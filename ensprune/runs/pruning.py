@@ -16,7 +16,7 @@ from ensprune._checks import as_seed, check_choice, check_number
 from ensprune._generators import completed, relayed
 from ensprune._types import Indices, Seed
 from ensprune.datasets.splits import Split
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.pools.pool import Pool, make_pool
 from ensprune.pruners.base import Pruner, PruneResult, check_size
 from ensprune.runs.choosing import SIZING_SHARE, Chooser
@@ -181,7 +181,7 @@ def prune(
     own = method.get_params() if isinstance(method, Pruner) else parameters
     metric = own.get("metric") if metric is None else metric
     if model is not None:
-        regression = Members.of(model).regression
+        regression = members_of(model).regression
     elif regression is None and metric is not None and as_metric(metric).needs:
         regression = as_metric(metric).needs == "numbers"
     how: dict[str, Any] = {"split": split, "shuffle": shuffle, "regression": regression}
@@ -333,7 +333,7 @@ class PruningTask:
         if self.mode == "unfitted":
             n_members = self.pool.size if isinstance(self.pool, Pool) else None
         else:
-            n_members = rows.X.n_members if self.pool is None else len(Members.of(self.pool))
+            n_members = rows.X.n_members if self.pool is None else len(members_of(self.pool))
         check_limits(rows, n_members or 1, len(rows) + len(self.test or ()))
         if n_members and (size := pruner.get_params().get("size")) is not None:
             check_size(size, n_members)

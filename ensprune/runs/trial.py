@@ -17,9 +17,9 @@ from ensprune._labels import label_codes
 from ensprune._types import Indices, Seed
 from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.splits import Split
-from ensprune.ensembles.adapters import is_list, unfreeze
+from ensprune.ensembles.adapters import is_list, members_of, unfreeze
 from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.members import Members, Voting
+from ensprune.ensembles.members import Voting
 from ensprune.pools.pool import Pool, make_pool
 from ensprune.pruners.result import PruneResult
 from ensprune.runs.rows import Rows, Source
@@ -218,7 +218,7 @@ def ask(
     """
     if rows.holds_outputs:
         return rows.X
-    members, model = Members.of(pool), unfreeze(pool)
+    members, model = members_of(pool), unfreeze(pool)
     if voting is None and averages(metric) and (is_list(model) or isinstance(model, Pool)):
         voting = "soft"
     return ask_members(
@@ -241,7 +241,7 @@ def model_input(model: Any, X: Any) -> Any:
     """A frame as the model was fitted: the columns that it knows by name, an array, or texts."""
     if not isinstance(X, pd.DataFrame):
         return X
-    members = Members.of(model)
+    members = members_of(model)
     if members.preprocessing and hasattr(members.preprocessing[0][1], "build_analyzer"):
         return X.iloc[:, 0]
     names = getattr(members.reader, "feature_names_in_", None)

@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
 from ensprune import Predictions, PrunedEnsembleRegressor, get_pruner
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.pools import make_pool
 from tests.estimator.models import RANDOM_DRAWS, X_NEW, X_TRAIN, fitted
 
@@ -55,7 +55,7 @@ def test_passes_the_estimator_checks():
 def test_the_score_found_is_that_of_the_export(name):
     model = MODELS[name]().fit(X_TRAIN, Y_TRAIN)
     before = model.predict(X_NEW)
-    whole = prune(model, get_pruner("most_accurate", size=len(Members.of(model))))
+    whole = prune(model, get_pruner("most_accurate", size=len(members_of(model))))
     assert np.allclose(whole.predict(X_NEW), before)
     scorers = {None: "neg_root_mean_squared_error", "mae": "neg_mean_absolute_error", "r2": "r2"}
     for metric, scorer in scorers.items():

@@ -6,8 +6,8 @@ from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
 
 from ensprune.datasets import load_dataset
+from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.members import Members
 from ensprune.pools import make_pool
 from ensprune.pools.bag import Bag, Sample
 from ensprune.pools.dials import DIALS, POOL_KINDS, dials_for
@@ -20,7 +20,7 @@ each_kind = pytest.mark.parametrize("kind", POOL_KINDS)
 
 
 def members(kind, size=5, **dials):
-    return Members.of(make_pool(kind, size, 0, **dials).fit(X, Y))
+    return members_of(make_pool(kind, size, 0, **dials).fit(X, Y))
 
 
 def test_the_table_has_the_signatures_defaults_and_valid_sweeps():
@@ -60,8 +60,8 @@ def test_label_noise_is_the_chance_of_a_different_class_for_each_member_apart():
 def test_a_class_that_noise_takes_away_shifts_no_label():
     y = np.r_[0, np.arange(len(X) - 1) % 2 + 1]
     pool = make_pool("forest", 3, 0, label_noise=1.0, bootstrap=False).fit(X[:3], y[:3])
-    assert Members.of(pool).probabilities(X).shape == (3, len(X), 3)
-    assert not (Members.of(pool).predict_codes(X[:3]) == y[:3, None]).any()
+    assert members_of(pool).probabilities(X).shape == (3, len(X), 3)
+    assert not (members_of(pool).predict_codes(X[:3]) == y[:3, None]).any()
 
 
 def test_a_tree_reads_only_its_share_of_the_columns():
@@ -86,7 +86,7 @@ def test_sample_weights_reach_every_member(kind, bootstrap):
     for favoured in ([9, 9, 1, 1], [0, 0, 1, 1]):
         pool = make_pool(kind, 5, 0, bootstrap=bootstrap).fit(X, y, np.tile(favoured, 50))
         assert (
-            [not favoured[0], bool(favoured[0])] == Members.of(pool).predict_codes(X[:2]).T
+            [not favoured[0], bool(favoured[0])] == members_of(pool).predict_codes(X[:2]).T
         ).all()
 
 
@@ -95,7 +95,7 @@ def test_a_pool_for_regression_averages_members_that_learnt(kind):
     X, y = load_diabetes(return_X_y=True)
     pool = make_pool(kind, 12, 0, regression=True, column_share=0.8).fit(X[::2], y[::2])
     assert pool.score(X[1::2], y[1::2]) > 0.25
-    assert np.allclose(Committee.of(Members.of(pool)).to_sklearn().predict(X), pool.predict(X))
+    assert np.allclose(Committee.of(members_of(pool)).to_sklearn().predict(X), pool.predict(X))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from ensprune.datasets import dataset_info, list_datasets, load_dataset
-from ensprune.ensembles.members import Members
+from ensprune.ensembles.adapters import members_of
 from ensprune.pools import ELMClassifier, make_pool
 from ensprune.pools.families import FAMILIES
 from ensprune.pools.forests import FOREST_SETTINGS
@@ -43,7 +43,7 @@ def test_learns_every_bundled_dataset_as_it_is(name):
 @pytest.mark.parametrize("kind", FOREST_SETTINGS)
 def test_forests_are_scikit_learns_own_tree_for_tree(kind):
     X, y = load_wine(return_X_y=True)
-    ours = Members.of(make_pool(kind, 6, 3).fit(X, y)).ensemble
+    ours = members_of(make_pool(kind, 6, 3).fit(X, y)).ensemble
     seed = np.random.RandomState(3).randint(2**31 - 1)
     theirs = RandomForestClassifier(6, random_state=seed, **FOREST_SETTINGS[kind]).fit(X, y)
     assert ours.get_params() == theirs.get_params()
@@ -58,8 +58,8 @@ def test_forests_are_scikit_learns_own_tree_for_tree(kind):
 def test_a_smaller_pool_is_the_start_of_a_larger_one(kind):
     X, y = load_wine(return_X_y=True)
     small, large = (make_pool(kind, size, 1).fit(X[::2], y[::2]) for size in (6, 20))
-    codes = Members.of(large).predict_codes(X)
-    assert np.array_equal(Members.of(small).predict_codes(X), codes[:, :6])
+    codes = members_of(large).predict_codes(X)
+    assert np.array_equal(members_of(small).predict_codes(X), codes[:, :6])
     assert np.array_equal(large.first(6).predict_proba(X), small.predict_proba(X))
     assert len(np.unique(codes, axis=1).T) > 10
 
@@ -68,7 +68,7 @@ def test_a_smaller_pool_is_the_start_of_a_larger_one(kind):
 def test_fast_votes_equal_asking_each_member(kind):
     X, y = load_wine(return_X_y=True)
     pool = make_pool(kind, 18, 2).fit(X[::2], y[::2])
-    members, inputs = Members.of(pool), pool.preprocessing_.transform(X)
+    members, inputs = members_of(pool), pool.preprocessing_.transform(X)
     codes, probabilities = members.predict_codes(X), members.probabilities(X)
     for index, member in enumerate(members.items):
         seen = inputs if member.columns is None else inputs[:, member.columns]
@@ -80,7 +80,7 @@ def test_fast_votes_equal_asking_each_member(kind):
 def test_in_bag_marks_the_rows_that_a_member_learnt(kind):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(20, 30)), rng.integers(2, size=20)  # noise, which members memorise
-    members = Members.of(make_pool(kind, 10, 0).fit(X, y))
+    members = members_of(make_pool(kind, 10, 0).fit(X, y))
     right, in_bag = members.predict_codes(X) == y[:, None], members.in_bag(20)
     assert right[in_bag].all()
     assert right[~in_bag].mean() < 0.8
@@ -134,8 +134,8 @@ def test_rows_of_weight_zero_might_as_well_be_left_out(kind, uneven):
     weighted = make_pool(kind, 5, 0).fit(X, y, weights)
     without = make_pool(kind, 5, 0).fit(X[counts], y[counts], weights[counts] if uneven else None)
     assert np.array_equal(weighted.predict_proba(X), without.predict_proba(X))
-    in_bag = Members.of(weighted).in_bag(len(y))
-    assert np.array_equal(in_bag[counts], Members.of(without).in_bag(counts.sum()))
+    in_bag = members_of(weighted).in_bag(len(y))
+    assert np.array_equal(in_bag[counts], members_of(without).in_bag(counts.sum()))
     assert not in_bag[~counts].any()
 
 

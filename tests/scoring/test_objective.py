@@ -13,8 +13,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ensprune import Predictions, Votes, get_pruner
 from ensprune._generators import completed
+from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.committee import Committee
-from ensprune.ensembles.members import Members
 from ensprune.scoring import palette, shortcuts
 from ensprune.scoring.asking import ask_members
 from ensprune.scoring.objective import Objective
@@ -135,7 +135,7 @@ def test_every_kind_of_method_reports_the_score_of_the_saved_model(forest_rows, 
     _, X, y = forest_rows
     np.random.seed(0)  # noqa: NPY002
     model, y = MODELS[kind].fit(X[::4], y[::4] == 1), y == 1
-    table = ask_members(Members.of(model), X, y)
+    table = ask_members(members_of(model), X, y)
     assert Objective.of(table).counts_rows == (kind == "grown forest")
     assert Objective.of(table).score() == np.mean(model.predict(X) == y)
     for name in ("sdacc", "kappa", "distill", "reduce_error", "caruana", "adp", "exact"):
