@@ -138,7 +138,6 @@ def choices(
     *,
     key: str,
     default: Sequence[str] = (),
-    also: Mapping[str, object] | None = None,
     **widget_options: Any,
 ) -> list[str]:
     """Like `choice`, for any number of slugs."""
@@ -146,7 +145,7 @@ def choices(
     values = slugs(key, options, default)[: widget_options.get("max_selections")]
     if not asked <= set(values):
         _say_dropped(label, "some choices do not apply here")
-    bound = _bind(key, values, f"{key}_picker", **(also or {}))
+    bound = _bind(key, values, f"{key}_picker")
     st.multiselect(label, list(options), format_func=options.__getitem__, **bound, **widget_options)
     return values
 
