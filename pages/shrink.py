@@ -8,7 +8,7 @@ from ensprune._words import in_bytes
 from ensprune.dashboard import shell, sidebar
 from ensprune.dashboard.runtime import url
 from ensprune.dashboard.runtime.work import long_work, per_trial
-from ensprune.dashboard.views.shrink_view import show_downloads, show_report, show_tree
+from ensprune.dashboard.views.shrink_view import pick_format, show_downloads, show_report, show_tree
 from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.metric import judged
 from ensprune.dashboard.widgets.text import escape, say
@@ -26,8 +26,8 @@ explored = long_work("Shrinking the forest")(explore)
 
 
 @per_trial
-def report_for(trial: Trial, seed: int, budget: int, strategy: str) -> ShrinkReport:
-    frontier, _ = explored(trial, seed)
+def report_for(trial: Trial, seed: int, suffix: str, budget: int, strategy: str) -> ShrinkReport:
+    frontier, _ = explored(trial, seed, suffix)
     chosen = frontier.choose(budget, strategy)
     return report_on(Shrunk(frontier, chosen, budget), trial.rows.take(trial.split.test))
 
@@ -52,13 +52,14 @@ say(
 )
 with st.sidebar:
     n_trees = url.number("Trees in the forest", 10, sidebar.MAX_POOL_SIZE, 200, key="trees")
+    suffix = pick_format()
 settings = sidebar.current_settings()._replace(pool="forest", pool_size=n_trees, dials=())
 trial, seed = sidebar.trial_for(settings), settings.seed
 if trial.pool is None:
     st.info("A table of predictions holds no forest. Upload rows to train on, or pick a dataset.")
     st.stop()
 trial = judged(trial)
-frontier, table = explored(trial, seed)
+frontier, table = explored(trial, seed, suffix)
 # The address names a budget by how many times smaller it is, which suits any forest.
 budgets = {str(round(frontier.whole.n_bytes / budget)): budget for budget in frontier.budgets}
 
@@ -73,9 +74,9 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     }
     strategy = url.choice("Strategy", names, key="strategy", width=220)
     chosen = frontier.choose(budget, strategy)
-    show_downloads(chosen, trial.test.source.X)
+    report = report_for(trial, seed, suffix, budget, strategy)
+    show_downloads(report, suffix)
 
-report = report_for(trial, seed, budget, strategy)
 chart(
     frontier_figure(frontier, table, budget, chosen, len(trial.split.test)),
     key="frontier",
@@ -83,6 +84,6 @@ chart(
     on_click=pick,
     table=lambda: table,
 )
-show_report(report, trial.dataset)
+show_report(report, trial.dataset, suffix)
 if trimmed := rivals.get("trim"):
     show_tree(frontier, trimmed)

@@ -18,6 +18,19 @@ _BUNDLED = """\
 from ensprune.datasets import load_dataset
 
 predictions = model.predict(load_dataset({name!r}).X)"""
+_JOBLIB = """\
+import joblib
+{imports}
+
+model = joblib.load({name!r})
+"""
+_ONNX = """\
+from pathlib import Path
+{imports}
+from ensprune.ensembles.model_files import load_model
+
+model = load_model(Path({name!r}))
+"""
 
 
 def preparation_lines(data: Dataset) -> str | None:
@@ -29,4 +42,5 @@ def preparation_lines(data: Dataset) -> str | None:
 def predicting_lines(data: Dataset, file_name: str) -> str:
     """Python that loads a saved model, and applies it to the table that it came from."""
     imports, lines = (preparation_lines(data) or _BUNDLED.format(name=data.name)).split("\n\n")
-    return f"import joblib\n{imports}\n\nmodel = joblib.load({file_name!r})\n{lines}"
+    loading = _ONNX if file_name.endswith(".onnx") else _JOBLIB
+    return loading.format(imports=imports, name=file_name) + lines

@@ -62,6 +62,7 @@ def test_a_missing_dataset_is_marked_and_not_fetched_unasked(monkeypatch, tmp_pa
         ("![](x)", r"\!\[\]\(x\)"),
         ("a|b\n# $c$", r"a\|b \# \$c\$"),
         (":smile:", "\\:\u2060smile\\:"),
+        ("71.6% of 1. www.1a.b", "71.6% of 1\\. www\\.\u20601a\\.b"),
         ("größe 3", "größe 3"),
     ],
 )

@@ -1,36 +1,42 @@
 """The parts of the Shrink page below its frontier: the account, the downloads and a tree."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
-from ensprune._words import counted
+from ensprune._words import counted, in_bytes
 from ensprune.dashboard.runtime import url
 from ensprune.dashboard.widgets.charts import chart
-from ensprune.dashboard.widgets.downloads import offer, offer_onnx, show_how_to_predict
-from ensprune.dashboard.widgets.text import escape, show_scores
+from ensprune.dashboard.widgets.downloads import offer, offer_report, show_how_to_predict
+from ensprune.dashboard.widgets.text import bullets, escape, show_scores
 from ensprune.datasets import Dataset
 from ensprune.ensembles.adapters import members_of
-from ensprune.ensembles.model_files import model_bytes
 from ensprune.figures.shrinking import MOST_NODES, trimmed_tree_figure, whole_tree_figure
 from ensprune.shrinking.frontier import Frontier, Point
 from ensprune.shrinking.report import ShrinkReport
 
 
-def show_downloads(point: Point, X: pd.DataFrame) -> None:
+def pick_format() -> str:
+    """Draw the choice of a file format, and give its suffix."""
+    about = "The budget counts this file's bytes. joblib needs scikit-learn, and ONNX onnxruntime."
+    return "." + url.choice("File", {"joblib": "joblib", "onnx": "ONNX"}, key="format", help=about)
+
+
+def show_downloads(report: ShrinkReport, suffix: str) -> None:
     """A file is made only when it is asked for."""
-    about = 'It loads with `joblib.load("small.joblib")`, and needs only scikit-learn.'
-    offer("Model", partial(model_bytes, point.model), "small.joblib", help=about)
-    offer_onnx(point.model, "small.onnx", X)
+    size = in_bytes(report.shrunk.point.n_bytes)
+    offer(f"Model, {size}", report.model_file, f"small{suffix}")
+    offer_report(report)
 
 
-def show_report(report: ShrinkReport, data: Dataset) -> None:
+def show_report(report: ShrinkReport, data: Dataset, suffix: str) -> None:
     st.markdown(escape(report.shrunk.reason))
     for table in (report.scores(), report.strategies(), report.before_and_after()):
         show_scores([escape(cell) for cell in row] for row in table)
+    for warning in report.warnings:
+        st.warning(escape(warning))
+    st.markdown(bullets(report.notes))
     st.caption("Both models were timed on this server, on one thread, with their preprocessing.")
-    show_how_to_predict(data, "small.joblib")
+    show_how_to_predict(data, f"small{suffix}")
 
 
 def show_tree(frontier: Frontier, trimmed: Point) -> None:

@@ -22,6 +22,7 @@ from ensprune.runs.kept import members_table
 from ensprune.runs.measures import Measures, measure_steps
 from ensprune.runs.preparation import predicting_lines
 from ensprune.runs.pruning_report import PruningReport
+from ensprune.runs.report import Report
 from ensprune.runs.rows import SplitKind
 from ensprune.runs.script import run_script, trial_script
 from ensprune.runs.trial import Trial
@@ -106,10 +107,10 @@ def _show_files(report: PruningReport, script: str, *, has_method: bool = True) 
         members["weight"] = as_shares(members["weight"])
         with st.container(horizontal=True):
             if has_method:
-                offer("Report", report.to_html, "report.html", help="One page that works offline.")
+                offer_report(report)
             if model_file is not None:
                 offer("Model", model_file, "pruned.joblib", help=_ABOUT_MODEL)
-                offer_onnx(reload_model(model_file), "pruned.onnx", trial.test.source.X)
+                _offer_onnx(reload_model(model_file), "pruned.onnx", trial.test.source.X)
             offer("Member list", spreadsheet_csv(members), "members.csv")
             offer("Script", script, "reproduce.py")
         where = " Run it in the folder of your file." if trial.dataset.columns else ""
@@ -131,7 +132,11 @@ def show_how_to_predict(data: Dataset, file_name: str) -> None:
     st.code(predicting_lines(data, file_name), language="python", wrap_lines=True)
 
 
-def offer_onnx(model: Any, file_name: str, X: Any) -> None:
+def offer_report(report: Report) -> None:
+    offer("Report", report.to_html, "report.html", help="One page that works offline.")
+
+
+def _offer_onnx(model: Any, file_name: str, X: Any) -> None:
     """The model is converted, and checked on the rows X, only when the file is asked for."""
     try:
         import_onnx()

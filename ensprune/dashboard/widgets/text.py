@@ -32,7 +32,7 @@ GLOSSARY = {
 
 def escape(text: object) -> str:
     """A user's text, made safe wherever Streamlit reads Markdown (labels and messages too)."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
+    escaped = re.sub(r"(?!%|(?<=\d)\.\d)([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Links and :shortcodes: are found after backslashes are read. A word joiner hides them.
     return re.sub(r"(\\[:@]|(?<=www)\\\.)(?=\S)", "\\1\u2060", escaped)
 

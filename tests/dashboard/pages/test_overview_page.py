@@ -23,7 +23,7 @@ def trial():
 def upload(names=("x", "y", "z"), wrong=0.3, name="mine.csv"):
     rng, truth = np.random.default_rng(0), np.arange(60) % 2
     votes = pd.DataFrame(truth[:, None] ^ (rng.random((60, len(names))) < wrong), columns=names)
-    return {"_upload": Upload(name, Dataset(votes, pd.Series(truth), name, holds="labels"), False)}
+    return {"_upload": Upload(name, Dataset(votes, pd.Series(truth), name, holds="labels"))}
 
 
 def test_the_chart_and_the_table_hold_the_packages_numbers(trial):

@@ -1,46 +1,79 @@
-import io
-import pickle
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
-import streamlit as st
 
+from ensprune._words import in_bytes
 from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.dashboard.sidebar import Upload
-from ensprune.datasets import read_predictions
-from ensprune.ensembles.model_files import reload_model
+from ensprune.datasets import read_table
+from ensprune.shrinking.strategies import STRATEGIES
 from tests.dashboard.driving import (
     address,
     charts,
     click_point,
+    healthy,
     open_page,
     page_text,
+    plain_text,
     plotted,
+    run_lines,
     settle,
+    shown,
 )
+from tests.dashboard.tables import uploaded
 
 LINK = {"dataset": "german", "trees": 10, "seed": 2}
 
 
-def test_the_downloads_are_the_chosen_point(monkeypatch):
-    makers = {}
-    monkeypatch.setattr(
-        st, "download_button", lambda _, make, **how: makers.update({how["file_name"]: make})
-    )
-    app = open_page("shrink", **LINK, times=10, strategy="trim")
-    table = pd.read_csv(io.StringIO(makers["frontier.csv"]()))
-    chosen = plotted(app, "frontier")["Chosen"]  # the last trace of that name: on the test rows
-    budget = table.n_bytes.max() // 10
-    assert chosen["x"] == [table.query("strategy == 'trim'").n_bytes[table.n_bytes <= budget].max()]
+def saved_and_run(app, download, suffix):
+    """The downloaded model's bytes, and what the page's lines predict with it."""
+    n_bytes = download(f"small.{suffix}").stat().st_size
+    assert app.get("download_button")[0].label == f"Model, {in_bytes(n_bytes)}"
+    assert plotted(app, "frontier")["Chosen"]["x"] == [n_bytes]
+    whole = pd.read_csv(download("frontier.csv")).n_bytes.max()
+    assert n_bytes <= whole / (int(shown(app, "times")) - 0.5)
+    return run_lines(*app.code)["predictions"]
 
+
+def assert_scores_as_shown(app, is_right):
+    assert is_right.mean() == pytest.approx(plotted(app, "frontier")["Chosen"]["y"][0])
+    assert re.search(rf"\| Small model \| \S+ \| {is_right.mean():.1%} \|", plain_text(app))
+
+
+def test_the_downloads_are_the_chosen_point(download):
+    app = open_page("shrink", **LINK, times=10, strategy="trim")
     trial = shared_trial("german", "forest", 10, 2)
-    X, y = trial.dataset.X.iloc[trial.split.test], trial.dataset.y.iloc[trial.split.test]
-    saved = pickle.loads(makers["small.joblib"]())
-    assert saved.score(X, y) == pytest.approx(chosen["y"][0])
-    assert f"{saved.score(X, y):.1%}" in page_text(app).replace("\\", "")
-    converted = reload_model(makers["small.onnx"](), ".onnx")
-    np.testing.assert_array_equal(converted.predict(X), saved.predict(X))
+    is_right = saved_and_run(app, download, "joblib") == trial.dataset.y.to_numpy()
+    assert_scores_as_shown(app, is_right[trial.split.test])
+    assert f"{is_right[trial.split.test].mean():.1%}" in download("report.html").read_text()
+
+
+@pytest.mark.parametrize("suffix", ["joblib", "onnx"])
+def test_every_strategys_file_fits_and_reads_an_upload_of_categories(download, suffix):
+    luck = np.random.default_rng(0)
+    table = pd.DataFrame({name: luck.choice(list("abcdefgh"), 300) for name in ("shop", "size")})
+    is_odd = (table.shop < table["size"]) ^ (luck.random(300) < 0.2)
+    table.assign(label=np.where(is_odd, "yes", "no")).to_csv("mine.csv", index=False)
+    upload = Upload("mine.csv", read_table("mine.csv"))
+    app = open_page("shrink", state={"_upload": upload}, trees=10, format=suffix)
+    healthy(app.select_slider("times_picker").set_value("2").run())
+    test, n_run = upload.rows.divide(0.2, 0.2, 1).test, 0
+    for strategy, label in STRATEGIES.items():
+        if label in app.selectbox("strategy_picker").options:
+            healthy(app.selectbox("strategy_picker").select(strategy).run())
+            is_right = saved_and_run(app, download, suffix) == upload.dataset.y.to_numpy()
+            assert_scores_as_shown(app, is_right[test])
+            n_run += 1
+    assert n_run >= 3
+
+
+def test_a_strategy_that_no_longer_fits_is_dropped_with_a_word():
+    app = open_page("shrink", **LINK, times=5, strategy="members")
+    assert shown(app, "strategy") == "members" and not app.toast
+    healthy(app.select_slider("times_picker").set_value("20").run())
+    assert shown(app, "strategy") == "auto" and "Strategy" in app.toast[0].value
 
 
 def test_a_click_moves_the_budget_to_that_point():
@@ -67,9 +100,7 @@ def test_the_frontier_follows_the_sidebars_metric():
 
 
 def test_predictions_hold_no_forest():
-    rows = "a,b,c,truth\n" + "x,y,x,x\ny,y,x,y\n" * 10
-    upload = Upload("votes.csv", read_predictions(io.StringIO(rows), "truth"))
-    app = open_page("shrink", state={"_upload": upload})
+    app = open_page("shrink", state=uploaded(["a", "b", "c"]))
     assert "holds no forest" in page_text(app) and not charts(app)
 
 

@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from ensprune.dashboard.runtime import jobs
+from ensprune.dashboard.runtime import jobs, work
 from tests.dashboard.driving import healthy, make_all_work_long
 from tests.dashboard.runtime.diary import Diary
 
@@ -102,6 +102,9 @@ def test_an_error_in_long_work_reaches_the_page_and_is_not_remembered(diary):
 
 class Private:
     """Stands for an upload's trial."""
+
+    def __init__(self):
+        self.origin = work._Origin("settings", is_shared=False)
 
 
 def test_a_page_fills_in_and_more_items_reuse_the_first(diary):
