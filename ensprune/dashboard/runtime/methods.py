@@ -15,8 +15,10 @@ from ensprune.pruners.base import with_metric
 from ensprune.pruners.exact import Exact
 from ensprune.pruners.settings import parse_value
 from ensprune.runs.kept import shortlist_size
+from ensprune.runs.rows import Rows
 from ensprune.runs.trial import Trial
 from ensprune.scoring.objective import Objective
+from ensprune.scoring.votes import Votes
 
 N_SURVIVORS = 25  # what SBAFDEP's first stage keeps, and what the exact search does at once
 
@@ -82,11 +84,15 @@ def method_labels() -> dict[str, str]:
 
 def best_method(trial: Trial) -> str:
     """The method that a page opens with: the paper's, or the one recommended for the metric."""
-    if trial.pool is None:
-        return recommended_pruner("predictions", metric=trial.metric or "accuracy", sized=False)
-    if trial.metric is None:
-        return "sbafdep"
-    return recommended_pruner("frozen", metric=trial.metric, sized=False)
+    is_the_papers_case = trial.pool is not None and trial.metric is None
+    return "sbafdep" if is_the_papers_case else recommended_method(trial.rows, trial.metric)
+
+
+def recommended_method(rows: Rows, metric: str | None) -> str:
+    """A page's pool is trained before the method is chosen, so it counts as a frozen one."""
+    mode = "predictions" if rows.holds_outputs else "frozen"
+    mode = "votes" if isinstance(rows.X, Votes) else mode
+    return recommended_pruner(mode, metric=metric, sized=False)
 
 
 def exact_scope(trial: Trial) -> int:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ensprune._words import counted
 from ensprune.dashboard.runtime import upload, url
+from ensprune.dashboard.runtime.methods import recommended_method
 from ensprune.dashboard.runtime.own_file import OwnFile
 from ensprune.dashboard.sidebar import Upload, current_upload, use_upload
 from ensprune.dashboard.widgets.remarks import warn_of_leaks
@@ -17,7 +18,6 @@ from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members.joining import PREDICTION_KINDS
 from ensprune.datasets.readers.sheet import Sheet
 from ensprune.datasets.readers.tables import TABLE_KINDS
-from ensprune.pruners import recommended_pruner
 from ensprune.runs.defaults import DEFAULT_POOL
 
 SLOW_ROWS = 20_000
@@ -107,9 +107,9 @@ def _show_status(own: OwnFile) -> None:
         return
     data = own.upload.dataset
     count = len(data.member_names)
-    held = f"the {data.holds} of {counted(count, 'member')}"
-    what = f"holds **predictions**: {held}" if own.is_predictions else "is **a table**: "
-    what += "" if own.is_predictions else counted(count, "attribute")
+    what = f"is **a table**: {counted(count, 'attribute')}"
+    if own.is_predictions:
+        what = f"holds **predictions**: the {data.holds} of {counted(count, 'member')}"
     shape = f"{counted(len(data.y), 'row')} and {data.y.nunique():,} classes"
     found = f"**{escape(own.name)}** {what}, {shape}."
     if not upload.is_in_use(own):
@@ -139,11 +139,7 @@ def _show_problem(own: OwnFile) -> None:
 
 
 def _offer_best_result(own: Upload) -> None:
-    """A link to the pool and the method that `ensprune prune` would take."""
-    mode = {"attributes": "unfitted", "probabilities": "predictions"}.get(
-        own.dataset.holds, "votes"
-    )
-    best = {"method": recommended_pruner(mode, metric=url.shown("metric"), sized=False)}
+    best = {"method": recommended_method(own.rows, url.shown("metric"))}
     best |= {"pool": DEFAULT_POOL} if own.has_pool else {}
     label = "Train a forest on it, and prune that" if own.has_pool else "See the best blend"
     st.container(key="onward").page_link("pages/overview.py", label=f"{label} →", query_params=best)
