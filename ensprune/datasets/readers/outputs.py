@@ -47,7 +47,7 @@ def read_probabilities(
     pos_label: Any = None,
     **options: Any,
 ) -> "Predictions":
-    """Read members' probabilities. Rows left out and likely leaks are told as Python warnings.
+    """Read members' probabilities. Rows that are left out are told as Python warnings.
 
     Args:
         sources: A table or ``.npy`` array, or a list of them. One may hold the truth alone.
@@ -61,11 +61,16 @@ def read_probabilities(
     Returns:
         The predictions, with their rows in the order of the first file.
     """
+    from ensprune.datasets.member_leaks import check_members  # loads scikit-learn
+
     given = Options(target, id_column=id_column, pos_label=pos_label, labelled=False, **options)
     data = understand_outputs(_sheets(sources, given), given, "probabilities")
     for warning in data.warnings:
         warnings.warn(warning, stacklevel=2)
-    return member_outputs(data)  # type: ignore[return-value]
+    predictions: Any = member_outputs(data)
+    if data.y is not None:
+        check_members(predictions, given.kinds or ())
+    return predictions
 
 
 def read_outputs(sources: Sources, target: str | None = None, **options: Any) -> Dataset:

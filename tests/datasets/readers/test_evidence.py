@@ -293,6 +293,17 @@ def test_a_column_that_stays_unexplained_stops_the_run():
     assert "'rooms' of table.csv is mostly near 2.5" in asked(file(prices), regression=True)[0]
 
 
+def test_kinds_may_name_a_member_that_has_several_columns():
+    def own(y, p):
+        return {"truth": y, **dict(zip(PETS, p.T, strict=True))}
+
+    for files in (file(wide(PETS)), each(PETS, own)):
+        data = read_outputs(files, kinds=(kinds := {"rf": "ignore", "svm": "member"}))
+        assert (data.member_names, data.options["kinds"]) == (["svm"], kinds)
+        with pytest.raises(ValueError, match="has no column 'knn'"):
+            read_outputs(files, kinds={"knn": "ignore"})
+
+
 def test_half_precision_past_the_limit_is_refused_before_it_is_widened(monkeypatch):
     huge = np.broadcast_to(np.float16(0.25), (10**6, 10**4, 4))  # 320 GB as doubles
     with pytest.raises(ValueError, match="the limit is"):

@@ -105,7 +105,7 @@ def test_one_column_for_each_member_needs_to_be_of_a_known_class():
         read_probabilities(table(MAIL, 1))
     with pytest.raises(ValueError, match="'eggs' is not among the classes"):
         read_probabilities(table(MAIL, 1), pos_label="eggs")
-    with pytest.warns(UserWarning, match=r"\('rf', 'svm'\) does worse than chance"):
+    with pytest.raises(ValueError, match=r"\('rf', 'svm'\) does far worse than chance"):
         read_probabilities(table(BITS, 0))
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ensprune._errors import NeedsAnswer
-from ensprune.datasets import leaks
 from ensprune.datasets.dataset import Dataset, Holds
 from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import Cells, code_side_by_side
@@ -81,7 +80,8 @@ def outputs_like(
         reading.y.name = first.y.name
     found = _by_name(reading, _members(reading, first.holds)[0])
 
-    stem, same = names.stem(reading.sheet), {}  # a lone file may have lent its members its name
+    same: dict[str, Member] = {}
+    stem = names.stem(reading.sheet)  # a lone file may have lent its members its name
     lent = {f"{stem}: {name}" if len(found) > 1 else stem: found[name] for name in found}
     for later in [lent] * (not reading.sheet.joined) + [found]:
         same |= {
@@ -184,6 +184,11 @@ def _by_name(reading: Joined, members: list[Member]) -> dict[str, Member]:
     for owner, member in zip(owners, members, strict=True):
         name = owner if owner and sizes[owner] == 1 else member.name or names.stem(reading.sheet)
         found[member.columns[0].name if name in found else name] = member
+    for name, kind in reading.by_member.items():
+        if name not in found:
+            reading.sheet.require(name)
+        for cells in found.pop(name).columns if kind == "ignore" else ():
+            reading.leave_out(cells.name, "")
     return found
 
 
@@ -199,17 +204,15 @@ def _collect(reading: Joined, members: dict[str, Member], holds: Holds) -> Datas
         values = {name: labels.votes(cells, reading) for name, cells in columns.items()}
     else:
         values = panels.table(columns, reading, holds)
-    costs, rows = panels.costs(columns, reading), np.True_
+    costs, rows = panels.costs(columns, reading), np.ones(len(reading.sheet.lines), bool)
     if holds in ("probabilities", "numbers"):
         rows = ~gaps.incomplete_rows(values, reading)
     else:
         panels.tell_abstentions(values, reading)
     if (kept := reading.keep_labelled(rows)) is not None:
         values = {member: column[kept] for member, column in values.items()}
-    if reading.y is not None and holds != "marks":
-        reading.warnings += leaks.member_warnings(values, reading.y)
-    reading.options = replace(reading.options, **reading.settled)
-    return replace(reading.dataset(values, holds, reading.positive), costs=costs)
+    data = reading.dataset(values, holds, reading.positive)
+    return replace(data, costs=costs, options=data.options | reading.settled)
 
 
 def _numbers(cells: Cells, reading: Joined) -> Any:

@@ -34,7 +34,8 @@ class Joined(Reading):
         columns: Those of them that nothing has left out yet.
         sure: Those that are members whatever their values.
         rejected: Those that were left out for their values.
-        settled: The options that later files must be read with too.
+        by_member: The kinds that name no column, and so must name a member.
+        settled: The options that read these files, and later ones, in the same way again.
     """
 
     def __init__(
@@ -44,10 +45,10 @@ class Joined(Reading):
         seek_truth: bool = True,
         before: Collection[tuple[str, bool]] = (),
     ) -> None:
-        for role, name in (("sample_weight", names.WEIGHTS), ("groups", names.GROUPS)):
-            is_free = getattr(options, role) is None and name not in (options.kinds or ())
-            if is_free and any(name in sheet.columns for sheet in sheets):
-                options = replace(options, **{role: name})
+        said = {n for s in sheets for n in s.names if n not in (options.kinds or ())}
+        weights, groups = (n if n in said else None for n in (names.WEIGHTS, names.GROUPS))
+        weights, groups = options.sample_weight or weights, options.groups or groups
+        options = replace(options, sample_weight=weights, groups=groups)
         self.options, (self.parts, present) = options, aligned_parts(sheets, options)
         self.titles = {owner: self._titles(part) for owner, part in self.parts.items()}
         only = truth.truth_file(self.parts, self.titles, options.truth_file) if seek_truth else None
@@ -61,13 +62,18 @@ class Joined(Reading):
             owners = {owner for owner, _ in self.origins.values()} or self.parts
             if not (rows := np.any([present[owner] for owner in owners], axis=0)).all():
                 sheet = shapes.rows_of(sheet, np.flatnonzero(rows))
-        kinds = {}
-        for title, kind in (options.kinds or {}).items():
-            own = [name for name, origin in self.origins.items() if origin[1] == title]
-            kinds |= dict.fromkeys(own or [title], kind)
+        kinds, self.by_member = dict[str, str](), dict[str, str]()
+        for given, kind in (options.kinds or {}).items():
+            own = [n for n, origin in self.origins.items() if given in origin[kind != "ignore" :]]
+            is_place = str(given).isdecimal() and given not in self.parts
+            if own or is_place or sheet.find(given) or kind not in PREDICTION_KINDS:
+                kinds |= dict.fromkeys(own or [given], kind)
+            else:
+                self.by_member[given] = kind
+        self.settled: dict[str, Any] = {"kinds": options.kinds} if options.kinds else {}
         super().__init__(sheet, replace(options, kinds=kinds or None), PREDICTION_KINDS)
         self.columns = {name: self[name] for name in self.unread if name != self.truth}
-        self.sure, self.rejected, self.settled = set[str](), dict[str, Cells](), dict[str, Any]()
+        self.sure, self.rejected = set[str](), dict[str, Cells]()
         self.set_classes([])
         self._set_aside(before)
 
@@ -136,8 +142,9 @@ class Joined(Reading):
         """Leave out the columns that are about the rows, or that are known to be no members."""
         sizes = Counter(owner for owner, titles in self.titles.items() for _ in titles)
         for name, cells in list(self.columns.items()):
-            owner, title = self.origins.get(name, (None, name))
-            if owner is not None and (self.chosen.get(name) == "member" or (title, True) in before):
+            owner, title = self.origins.get(name, ("", name))
+            is_sure = self.chosen.get(name) == "member" or (title, True) in before
+            if is_sure and name in self.origins:
                 self.sure.add(name)
             elif name in self.chosen:
                 self.leave_out(name, "")
@@ -157,8 +164,8 @@ class Joined(Reading):
         columns, self.origins = {}, {}
         for owner, part in self.parts.items():
             for title in part.names:
-                is_own = title in self.titles[owner] or names.COST.fullmatch(title)
-                is_own = is_own or (names.MARK.fullmatch(title) and not self.truth)
+                is_mark = names.MARK.fullmatch(title) and not self.truth
+                is_own = title in self.titles[owner] or names.COST.fullmatch(title) or is_mark
                 if owner in self.holders and self.holders[owner].name == title:
                     once.setdefault(str(self.truth), {})[owner] = Cells(part, title)
                 elif owner in members and is_own and title not in shared:

@@ -200,7 +200,7 @@ def _positions(columns: list[Cells], reading: Joined) -> list[Any]:
 
 def _classes_in_names(lone: dict[str, Cells], reading: Joined) -> dict[str, tuple[str, Any]]:
     """The member and class that each name gives. In "model_1" the number is the member's."""
-    known, said, at_end = reading.known, {}, {}
+    known, said, at_end = reading.known, dict[str, Any](), dict[str, Any]()
     for (before, after), family in shapes.families(lone, known):
         parts = [part for part in family if label_key(part) in known]
         if len(parts) == 1 and (

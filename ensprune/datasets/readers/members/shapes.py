@@ -36,7 +36,8 @@ def is_score(cells: Cells, classes: Collection[str] = ()) -> bool:
     keys = cells.label_keys(20)
     odd = np.array([is_fraction_key(key) and key not in classes for key in keys])
     rest = set(np.compress(~odd, keys)) - NUMBER_GAPS
-    return odd.any() and (rest <= {"0", "1"} or np.average(odd, 0, cells.counts[:20]) > 0.2)
+    share = np.average(odd, weights=cells.counts[:20])
+    return bool(share > (0 if rest <= {"0", "1"} else 0.2))
 
 
 def is_id_or_time(cells: Cells, unnamed: bool = False) -> bool:
