@@ -1,16 +1,17 @@
 """Checking members' probabilities or numbers, and laying them out as (members, columns, rows)."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ensprune._labels import as_array, code_truth
+from ensprune._labels import as_array, code_truth, label_codes
 from ensprune.kernels.layout import ROUNDING, lay_out, lay_out_numbers
 from ensprune.scoring.headers import columns_of
 from ensprune.scoring.outputs import as_pandas, member_names
-from ensprune.scoring.target import lone_class
+from ensprune.scoring.target import find_positive, lone_class
 
 MAX_CELLS = 250_000_000  # 2 GB in double precision
 LARGE_TABLE = 2**25  # cells, beyond which memory counts for more than speed
@@ -77,6 +78,23 @@ def name_columns(
             "Give (n_samples, n_members, n_classes), and name each column once in `classes`."
         )
     return np.array(labels, dtype=object if isinstance(labels[0], str) else None)
+
+
+def pack_answers(
+    answers: Iterator[NDArray[Any]],
+    names: list[str],
+    known: NDArray[Any],
+    classes: NDArray[Any] | None,
+    pos_label: Hashable,
+) -> NDArray[Any]:
+    """Fitted members' answers, in full. `classes` may hold more than the `known` ones."""
+    groups = (np.ascontiguousarray(a, dtype=np.float64).reshape(len(a), 1, -1) for a in answers)
+    first = next(groups)
+    outputs = chain([first], groups)
+    if classes is None:
+        return pack_numbers(outputs, names, len(first))
+    places, positive = label_codes(known, classes), find_positive(classes, pos_label)
+    return pack_probabilities(outputs, names, first, places, len(classes), positive)
 
 
 def pack_numbers(groups: Iterable[Group], names: list[str], n_rows: int) -> NDArray[Any]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -180,7 +179,9 @@ class Predictions(Outputs):
             places = label_codes(members.classes, classes)
             table, entries = palette.pack(answers, places, len(classes))
         else:
-            table = _pack(answers, members, classes, pos_label)
+            table = packing.pack_answers(
+                answers, members.names, members.classes, classes, pos_label
+            )
         source = VoteSource.of(members, rows, n_rows, training_rows)
         predictions = cls.__new__(cls)._fill(
             classes, table, truth, members.names, source, pos_label, sample_weight, costs
@@ -340,19 +341,3 @@ class Predictions(Outputs):
         if stored.shape[1] == 1 and self.n_classes == 2:
             return both_columns(stored, find_positive(self.classes, self.pos_label), total)
         return stored
-
-
-def _pack(
-    answers: Iterator[NDArray[Any]],
-    members: Members,
-    classes: NDArray[Any] | None,
-    pos_label: Hashable,
-) -> Floats:
-    """The members' answers in full. `classes` may hold more than the members know."""
-    groups = (np.ascontiguousarray(a, dtype=np.float64).reshape(len(a), 1, -1) for a in answers)
-    first = next(groups)
-    outputs = chain([first], groups)
-    if classes is None:
-        return packing.pack_numbers(outputs, members.names, len(first))
-    places, positive = label_codes(members.classes, classes), find_positive(classes, pos_label)
-    return packing.pack_probabilities(outputs, members.names, first, places, len(classes), positive)
