@@ -23,8 +23,16 @@ from ensprune.dashboard.widgets.repeats import pick_repeats
 from ensprune.dashboard.widgets.side_panel import side_panel
 from ensprune.diversity import MEASURES
 from ensprune.diversity.tradeoff import QUANTITIES, describe
+from ensprune.evaluation.exit_curve import MAX_ROWS, POINTS, has_exit
 from ensprune.evaluation.size_curves import over_seeds, unbeaten
-from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, WHOLE_POOL, series_looks, sizes_json
+from ensprune.players.sizes_data import (
+    BEST_MEMBER,
+    BY_HAND,
+    WHOLE_POOL,
+    arrivals,
+    series_looks,
+    sizes_json,
+)
 from ensprune.pruners.registry import BUILT_IN
 from ensprune.scoring.metrics import as_metric
 from ensprune.scoring.outputs import MAX_MEMBERS
@@ -57,6 +65,14 @@ with bar:
             "can beat the frontier on selection rows.",
             disabled=n_members <= n_exact,
         )
+        wants_exit = url.toggle(
+            "Early exit",
+            True,
+            key="early_exit",
+            help="Ask the whole pool one member at a time, and stop when the lead is safe. "
+            "It needs a metric of labels, such as accuracy.",
+            disabled=not has_exit(trial),
+        )
     settings = pick_parameters(methods)
     with side_panel("Axes"):
         titles = {name: quantity.title for name, quantity in QUANTITIES.items()}
@@ -83,13 +99,20 @@ url.amend(members=sorted(member for member in asked if member < n_members) or No
 picked = url.slugs("members", set(map(str, range(n_members))))
 if n_dropped := len(asked) - len(picked):
     st.toast(f"This smaller pool lacks {counted(n_dropped, 'member')} that you had picked.")
-names = plan.point_names(trial)
+exit_names = POINTS if wants_exit and is_by_size and has_exit(trial) else {}
+names = [*plan.point_names(trial), *exit_names]
 chosen = url.slug("point", names, names[0])
+row = url.integer("row", 0, min(trial.test.n_rows, MAX_ROWS) - 1)
 
 with bar, size_runs.found_so_far(trial, plan, n_seeds, quantities) as seeds, body:
     if picked:
         seeds[0] += size_runs.by_hand(trial, [int(member) for member in picked], quantities)
-    found, means = seeds[0], over_seeds([each.placed for each in seeds])
+    found = seeds[0]
+    exits = found.exits if exit_names else None
+    if exits and chosen in POINTS and chosen not in exits.asked:
+        url.amend(point=exits.asked.columns[0])
+        chosen = url.slug("point", names, names[0])
+    means = over_seeds([each.placed_with_exits if exits else each.placed for each in seeds])
     bands = [each.band for each in seeds if each.band is not None]
     marked = [WHOLE_POOL, BEST_MEMBER, BY_HAND]
     marked += [n for n in methods if not size_runs.has_curve(n) or "size" in settings[n].parameters]
@@ -98,29 +121,36 @@ with bar, size_runs.found_so_far(trial, plan, n_seeds, quantities) as seeds, bod
         found.table,
         means,
         over_seeds(bands) if bands and is_by_size else None,
+        exits,
         axes,
         looks=series_looks(methods),
         marked=marked,
         ringed=() if is_by_size or means.empty else means.index[unbeaten(means, "selection", axes)],
         n_seeds=len(seeds),
     )
-    show_player("sizes", None, {"point": chosen, "members": picked}, sizes=drawing)
+    votes = exits and arrivals(exits, trial.test, exits.disputed_row if row is None else row)
+    position = {"point": chosen, "members": picked, "row": row}
+    show_player("sizes", None, position, sizes=drawing, arrivals=votes)
     if WHOLE_POOL not in found.points:
         headline.markdown("How small can the ensemble go, and what does that cost?")
     else:
         if is_by_size:
-            sentence = size_view.cost_sentence(found, means, metric, len(seeds))
+            sentence = size_view.cost_sentence(found, means, methods, metric, len(seeds))
         else:
             sentence = size_view.front_sentence(means, axes)
         headline.markdown(sentence, help=size_view.HOW_TO_READ)
         with st.container(horizontal=True, wrap=False):
             st.caption(size_view.frontier_caption(found, metric))
-            csv_button("CSV", lambda: size_view.csv_table(trial, seeds, axes), key="sizes")
+            csv_button(
+                "CSV", lambda: size_view.csv_table(trial, seeds, axes, bool(exits)), key="sizes"
+            )
         size_view.show_troubles(found, labels)
         if trial.metric is None:
             show_nothing_to_find(trial.selection.votes)
     if chosen in found.points:
         size_view.show_point(trial, found.points[chosen])
+    elif exits and chosen in exit_names:
+        size_view.show_exit(exits, chosen, metric)
     if len(seeds) > 1:
         size_view.show_repeats(seeds, methods, metric)
     note_example()

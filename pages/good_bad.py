@@ -18,26 +18,25 @@ from ensprune.dashboard.widgets.subset_panel import name_members
 from ensprune.dashboard.widgets.swarm_controls import swarm_controls
 from ensprune.dashboard.widgets.text import say
 from ensprune.diversity import GoodBad, good_bad
-from ensprune.evaluation.stages import change, in_points, swarm_records
+from ensprune.evaluation.stages import change, swarm_records
 from ensprune.figures.good_bad import identity_figure, terms_figure
 from ensprune.figures.theme import SELECTION, TEST
 
 
 def describe_change(moved: GoodBad) -> str:
-    error, mean_error, good, bad = (f"{term:+z.1f}" for term in vars(in_points(moved)).values())
+    error, mean_error, good, bad = (f"{term:+z.1f}" for term in vars(moved).values())
     return (
-        f"From the first subset to the answer, E moves by {error} points: ē by {mean_error}, "
-        f"G by {good} and B by {bad}."
+        f"From the first subset to the answer, the vote's error moves by {error} points. Of its "
+        f"parts, ē moves by {mean_error}, G by {good} and B by {bad}."
     )
 
 
 def check_claim(moved: GoodBad) -> str:
     """The ADP paper's Fig. 6 has G fall and B rise one level past the answer."""
     held = ("neither", "one of the two", "both")[(moved.good < 0) + (moved.bad > 0)]
-    points = in_points(moved)
     return (
-        f"One level further, G moves by {points.good:+z.1f} and B by {points.bad:+z.1f}. "
-        f"The paper (Fig. 6) has G fall and B rise there; this run shows {held}."
+        f"One level further, G moves by {moved.good:+z.1f} and B by {moved.bad:+z.1f}. "
+        f"In the paper's Fig. 6, G falls and B rises there, and this run shows {held}."
     )
 
 
@@ -115,8 +114,8 @@ with right:
         identity_figure(terms[stage], look),
         key="identity",
         table=lambda: terms_table([stage]),
-        caption="G is the mistakes that are outvoted, and B the right answers that are. This is "
-        f"the shaded subset on {votes.n_rows:,} {rows} rows (the ADP paper's Eq. 3).",
+        caption=f"The shaded subset, on {votes.n_rows:,} {rows} rows. G counts the wrong votes "
+        "that are outvoted, and B the right ones (the ADP paper's Eq. 3).",
     )
 st.markdown(f"Chosen from {scope}: {name_members(votes, subsets[stage])}.")
 show_comparison(

@@ -21,35 +21,31 @@ USUAL_ROWS = 40
 
 
 def describe_cloud(found: Sweep, n_rows: int) -> str:
-    best, distill, random = (found.landings(n_rows).loc[c] for c in ("best", "distill", "random"))
+    best = found.landings(n_rows).loc["best"]
     n_tied = int((found.first_draws[n_rows].accuracies == best.selection).sum())
-    tied = f" (drawn by lot from {n_tied:,} that tie)" * (n_tied > 1)
+    tied = f" The star was drawn by lot from {n_tied:,} that tie." * (n_tied > 1)
     n_ahead = int((found.test_accuracies > best.test).sum())
     return (
-        f"Of {counted(len(found.masks), 'random subset')}, the best on {counted(n_rows, 'row')}"
-        f"{tied} scores {best.selection:.1%} there and {best.test:.1%} on the test rows, where it "
-        f"is beaten by {n_ahead:,}. Distill scores {distill.selection:.1%} and {distill.test:.1%}, "
-        f"and the mean subset {random.selection:.1%} and {random.test:.1%}. "
-        "A larger dot is more subsets."
+        f"The best of {counted(len(found.masks), 'random subset')} scores {best.selection:.1%} on "
+        f"{counted(n_rows, 'row')}. It scores {best.test:.1%} on the test rows, where {n_ahead:,} "
+        f"beat it.{tied} A larger dot is more subsets."
     )
 
 
 def describe_growth(found: Sweep) -> str:
-    means, counts = 100 * found.means(), list(found.first_draws)
-
-    def at(count: int) -> str:
-        best, distill, random = (means.loc[c, count] for c in ("best", "distill", "random"))
-        return (
-            f"With {counted(count, 'row')}, the best on selection is "
-            f"{best.selection - random.selection:+.1f} points from the mean subset there and "
-            f"{best.test - random.test:+.1f} on the test rows; Distill is "
-            f"{distill.test - random.test:+.1f} on the test rows."
-        )
-
-    if len(counts) == 1:
-        return at(counts[0])
-    draws = f"Each point but the last is the mean of {N_DRAWS} draws of the rows."
-    return f"{at(counts[0])} {at(counts[-1])} {draws}"
+    means, (few, *more) = 100 * found.means(), found.first_draws
+    leads = means.loc["best"] - means.loc["random"]
+    text = (
+        f"Chosen on {counted(few, 'row')}, the best subset seems to gain "
+        f"{leads.selection[few]:.1f} points on the mean one, and really gains "
+        f"{leads.test[few]:z.1f}."
+    )
+    if not more:
+        return text
+    return (
+        f"{text} Chosen on all {more[-1]:,}, it seems to gain {leads.selection[more[-1]]:.1f}, and "
+        f"gains {leads.test[more[-1]]:z.1f}. Points before the last are means of {N_DRAWS} draws."
+    )
 
 
 shell.require_shell()

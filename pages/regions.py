@@ -85,7 +85,7 @@ for column, (key, (title, members, shares)) in zip(st.columns(3), panels.items()
     caption = f"Wrong on {n_wrong} of {votes.n_rows} {rows} rows."
     if members is not None:
         unlike = np.mean(plane.winners(members, shares) != whole)
-        caption += f" Unlike the pool on {unlike:.1%} of the map."
+        caption += f" It differs from the pool on {unlike:.1%} of the map."
     with column.container(gap="xsmall"):
         st.markdown(f"**{escape(title)}**")
         table = partial(plane.table, {title: plane.winners(members, shares)})

@@ -53,10 +53,10 @@ def summary(trace: SwarmTrace, optimum: float | None) -> str:
     climb = "never rose"
     if rises:
         times = "once" if rises == 1 else f"{rises} times"
-        climb = f"rose {times}, from {best.iloc[0]:.1%}, last at iteration {best.idxmax()}"
+        climb = f"rose {times} from {best.iloc[0]:.1%}, up to iteration {best.idxmax()}"
     text = (
-        f"In {trace.result.n_evaluations:,} **evaluations** among the {2**kept - 1:,} subsets of "
-        f"the {kept} members, the best selection accuracy {climb}."
+        f"The {kept} members have {2**kept - 1:,} subsets, and the swarm made "
+        f"{trace.result.n_evaluations:,} **evaluations**. Its best selection accuracy {climb}."
     )
     if optimum is None:
         return text
@@ -66,7 +66,7 @@ def summary(trace: SwarmTrace, optimum: float | None) -> str:
 
 
 def show_both_stages(trial: Trial, pruner: SBAFDEP) -> None:
-    trace, optimum = show_search(trial, pruner, open_lesson("swarm"))
+    trace, optimum = show_search(trial, pruner, open_lesson("swarm"), bar)
     show_nothing_to_find(trial.selection.take(members=trace.survivors), why_flat(trace, optimum))
     st.header("The result, on rows that the search never saw", anchor="result")
     say(summary(trace, optimum))
@@ -76,7 +76,8 @@ def show_both_stages(trial: Trial, pruner: SBAFDEP) -> None:
 
 
 require_shell()
-with st.container(horizontal=True, vertical_alignment="center"):
+bar = st.container(horizontal=True, vertical_alignment="center")
+with bar:
     view = url.view(VIEWS)
     pruner = swarm_controls(current_settings().seed)
 if view == "search" and not open_lesson("swarm"):

@@ -85,9 +85,8 @@ def unbeaten(placed: pd.DataFrame, rows: str, axes: tuple[str, str]) -> pd.Serie
     return pd.Series(front, placed.index)
 
 
-def fewest_that_match(placed: pd.DataFrame, score: str, whole: float) -> str:
-    """The smallest subset whose selection score is as good as `whole`; of several, the best."""
-    sign = 1 if describe(score).higher_is_better else -1
-    ahead = (sign * (placed[f"selection_{score}"] - whole)).round(12)
-    order = placed.assign(behind=-ahead).sort_values(["selection_size", "behind"], kind="stable")
-    return str((order["behind"] <= 0).idxmax())
+def best_on_selection(placed: pd.DataFrame, score: str) -> str:
+    """The row of `place` with the best selection score; of several, the smallest."""
+    sign = -1 if describe(score).higher_is_better else 1
+    ranked = placed.assign(rank=(sign * placed[f"selection_{score}"]).round(12))
+    return str(ranked.sort_values(["rank", "selection_size"], kind="stable").index[0])

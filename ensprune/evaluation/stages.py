@@ -19,10 +19,9 @@ def swarm_records(trial: Trial, **parameters: object) -> Generator[float, None, 
 
 
 def change(before: GoodBad, after: GoodBad) -> GoodBad:
-    """How far each term moved: rounded, so that equal shares of different sizes cancel."""
-    return GoodBad(
-        **{term: round(x - getattr(before, term), 12) for term, x in vars(after).items()}
-    )
+    """How far each term moved, in points: the difference of what `in_points` shows."""
+    old, new = vars(in_points(before)), vars(in_points(after))
+    return GoodBad(**{term: round(new[term] - old[term], 1) for term in new})
 
 
 def in_points(terms: GoodBad) -> GoodBad:

@@ -5,7 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensprune.diversity import MEASURES
-from ensprune.figures.theme import DROPPED, RANDOM, Look, name_columns, new_figure, series
+from ensprune.diversity.voices import kish_size
+from ensprune.figures.theme import DROPPED, KEPT, RANDOM, Look, name_columns, new_figure, series
 
 _LOOKS = (2, 3, 4, 1, 6)  # of `series`: none solid, which is kept for the highlight
 
@@ -60,6 +61,32 @@ def ordering_figure(
     if len(sizes) <= 8:
         figure.update_xaxes(tickvals=sizes)
     return figure.update_yaxes(accuracy_axis(*span)).update_layout(hovermode="x unified")
+
+
+def voices_figure(n_members: int, correlation: float) -> go.Figure:
+    """What members with this mean correlation of errors amount to, up to twice the pool."""
+    sizes = np.arange(1, 2 * n_members + 1)
+    voices = np.array([kish_size(size, correlation) for size in sizes])
+    here, top = voices[n_members - 1], 1.35 * voices[-1]
+    figure = new_figure("Members", "Independent voices", height=290)
+    hover = {"hovertemplate": "%{x} members: %{y:.1f} voices<extra></extra>", "mode": "lines"}
+    figure.add_scatter(name="Members like these", x=sizes, y=voices, line=KEPT.line(), **hover)
+    line = DROPPED.line(width=2)
+    figure.add_scatter(name="If they erred apart", x=sizes, y=sizes, line=line, **hover)
+    figure.add_scatter(
+        name="This pool",
+        x=[n_members],
+        y=[here],
+        mode="markers+text",
+        marker=KEPT.marker(size=14),
+        text=[f"<b>{n_members:,} members, {here:.1f} voices</b>"],
+        textposition="top center",
+        textfont={"size": 16},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    name_columns(figure, name="kind", x="members", y="voices")
+    return figure.update_yaxes(range=[0, top])
 
 
 def accuracy_axis(low: float, high: float) -> dict[str, object]:

@@ -50,7 +50,8 @@ def terms_figure(
             mode="lines+markers",
             line=style.line(),
             marker=style.marker(size=11),
-            hovertemplate="%{y:.1%}",
+            hovertext=[f"{getattr(in_points(stage), term):.1f}%" for stage in terms],
+            hovertemplate="%{hovertext}",
         )
     place = list(stages).index(shown)
     figure.add_vrect(

@@ -57,11 +57,11 @@ def _tell_level(climb: Climb, level: Level, n_rows: int) -> Iterator[dict[str, A
         ("Parents kept", len(before.kept), "kept"),
         ("Children made", made, "built"),
         ("Once merged", distinct, "built"),
-        ("Above the cut", kept, "kept"),
+        ("Kept", kept, "kept"),
     ]
     merged = f"Merging {counted(made - distinct, 'duplicate')} leaves {distinct:,} to be scored."
     if made == distinct:
-        merged = f"Here none did, so all {distinct:,} are scored."
+        merged = "Here none did, so every child is scored."
     elif level is climb.last and climb.result.stop_reason == "budget":
         merged = f"The budget allows {distinct:,} of the distinct ones to be scored."
     stories = (
@@ -116,9 +116,9 @@ def tell_fate(climb: Climb, members: Subset, votes: Votes) -> str:
         return "This is ADP's answer." if members == climb.path[-1] else "The answer grew from it."
     if fate != "skipped":
         cut = climb.levels[size].cut_hits / votes.n_rows
-        side = "above" if fate == "kept" else "below"
-        tie = " Equals are ranked by their members' order." * (votes.accuracy(members) == cut)
-        return f"It ranked {side} the cut at {cut:.1%}.{tie}"
+        if votes.accuracy(members) == cut:
+            return f"It ties with the cut at {cut:.1%}. Its members' order got it {fate}."
+        return f"It scores {'above' if fate == 'kept' else 'below'} the cut at {cut:.1%}."
     if size % 2 == 0:
         return "ADP never built it: it builds only odd sizes."
     if size > climb.last.size:

@@ -33,6 +33,7 @@ def trace_lattice(climb: Climb, exact: PruneResult, selection: Votes, test: Vote
         "members": list(selection.member_names),
         "selection_rows": selection.n_rows,
         "is_whole": is_whole,
+        "whole_pool": [votes.accuracy() for votes in (selection, test) if votes is not None],
         "pairs": climb.pairs[:_MOST_CHORDS].tolist(),
         "n_pairs": len(climb.pairs),
         "levels": [_histogram(level) for level in climb.levels.values()],

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ensprune.diversity.tradeoff import describe
+from ensprune.evaluation.exit_curve import EXIT, ExitCurve
 from ensprune.evaluation.repeats import ROW_SETS
 from ensprune.figures import theme
 from ensprune.figures.theme import Look
 from ensprune.players.assets import as_lines
 from ensprune.runs.trial import Trial
-from ensprune.scoring.objective import Objective
+from ensprune.scoring.objective import Objective, Table
 
 WHOLE_POOL, BEST_MEMBER, FRONTIER, BY_HAND = "bagging", "best-member", "frontier", "by-hand"
 
@@ -25,7 +26,8 @@ _FIXED_LOOKS = {
     WHOLE_POOL: theme.WHOLE_POOL,
     BEST_MEMBER: Look(theme.WHOLE_POOL.color, "dot", "circle"),
     "random": Look(theme.RANDOM.color, "dot", "x"),
-    BY_HAND: Look(theme.TEST.color, "solid", "hexagon"),
+    BY_HAND: Look("var(--ink)", "solid", "hexagon"),
+    EXIT: Look(theme.TEST.color, "solid", "circle"),
 }
 
 
@@ -41,6 +43,7 @@ def sizes_json(
     table: pd.DataFrame,
     means: pd.DataFrame,
     band: pd.DataFrame | None,
+    exits: ExitCurve | None,
     axes: tuple[str, str],
     *,
     looks: Mapping[str, Look],
@@ -55,6 +58,7 @@ def sizes_json(
         table: Its points, with their series, labels, members, weights and places.
         means: Where they are drawn: `over_seeds`.
         band: The random subsets, if these axes can show them.
+        exits: Early exit, likewise.
         axes: The quantities across and up.
         looks: By series.
         marked: The points that get a marker and a label.
@@ -68,17 +72,19 @@ def sizes_json(
             **point[["series", "label"]],
             "members": point["members"].tolist(),
             "weights": (point["weights"] / abs(point["weights"]).max()).round(2).tolist(),
-            "size": round(means.at[name, "selection_size"], 1),
-            "scores": [metric.format(means.at[name, f"{rows}_{metric.name}"]) for rows in ROW_SETS],
-            "places": [_place(means.loc[name], rows, axes) for rows in ROW_SETS],
-            "marked": name in marked,
-            "ringed": name in ringed,
         }
         for name, point in table.iterrows()
     }
+    points |= {name: _exit_point(exits, name) for name in exits.asked} if exits else {}
+    for name, point in points.items():
+        mean = means.loc[name]
+        point["size"] = round(mean["test_size"], 1)
+        point["scores"] = [metric.format(mean[f"{rows}_{metric.name}"]) for rows in ROW_SETS]
+        point["places"] = [_place(mean, rows, axes) for rows in ROW_SETS]
+        point |= {"marked": name in marked, "ringed": name in ringed}
     series = {
         name: vars(look)
-        | {"curve": _curve(table, name), "level": name in (WHOLE_POOL, BEST_MEMBER)}
+        | {"curve": _curve(points, name), "level": name in (WHOLE_POOL, BEST_MEMBER)}
         for name, look in looks.items()
     }
     counts = objective.counts_rows and set(axes) <= {"size", "accuracy"}
@@ -101,14 +107,35 @@ def sizes_json(
     return json.dumps(data)
 
 
+def arrivals(exits: ExitCurve, test: Table, row: int) -> dict[str, Any]:
+    """One test row's votes, as far as the highest threshold asks. The others stop on the way."""
+    votes = exits.at(exits.asked.columns[-1]).arrivals(test, row)
+    (truth,) = test.votes.labels(test.truth[[row]])
+    words = votes[["member", "answer", "leader"]].map(
+        lambda text: "" if pd.isna(text) else str(text)
+    )
+    numbers = votes[["lead"]].assign(right=votes["answer"] == truth)
+    return {"row": row, "truth": str(truth), "votes": words.join(numbers).to_dict("records")}
+
+
+def _exit_point(exits: ExitCurve, name: str) -> dict[str, Any]:
+    rows = {"asked": exits.asked[name].tolist(), "wrong": exits.wrong[name].tolist()}
+    return {
+        "series": EXIT,
+        "label": "Early exit",
+        "needed": exits.at(name).needed.round(3).tolist(),
+        **rows,
+    }
+
+
 def _place(means: pd.Series, rows: str, axes: tuple[str, str]) -> list[float] | None:
     """Across and up, then the deviation of each."""
     place = means[[f"{rows}_{name}{end}" for end in ("", "_sd") for name in axes]]
     return place.round(6).tolist() if np.isfinite(place).all() else None
 
 
-def _curve(table: pd.DataFrame, series: str) -> list[str]:
-    return [name for name in table.index[table["series"] == series] if name != series]
+def _curve(points: Mapping[str, Any], series: str) -> list[str]:
+    return [name for name, point in points.items() if point["series"] == series != name]
 
 
 def _band(band: pd.DataFrame, rows: str) -> list[list[float]]:

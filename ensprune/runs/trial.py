@@ -176,10 +176,6 @@ def trial_steps(
     return ask_trial(rows, split, pool, metric, voting=voting, costs=costs)
 
 
-def predictions_trial(table: Dataset, seed: int, **options: Any) -> Trial:
-    return make_trial(table, random_state=seed, **options)
-
-
 def ask_trial(
     rows: Rows, split: Split, pool: Any, metric: MetricLike | None = None, **asking: Any
 ) -> Trial:

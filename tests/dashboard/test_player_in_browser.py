@@ -152,3 +152,20 @@ def test_the_sidebar_follows_a_visitor_and_a_chart_can_be_downloaded(visit, tria
     navigate(page, "Fish swarm")
     page.get_by_text("ranks the 30").wait_for()
     url_has(page, dataset="vehicle", pool_size=30, seed=2)
+
+
+def test_a_slow_searchs_cancel_is_in_view(visit):
+    page = visit("swarm", keep=50, population=50, iterations=1000)
+    page.locator(".tank .fish").first.wait_for()
+    assert page.get_by_role("button", name="Cancel").bounding_box()["y"] < 200
+
+
+def test_a_smaller_lattice_keeps_its_labels_on_top_and_one_best_so_far(visit):
+    page = settle(visit("lattice", level="1"))
+    page.locator(".lattice [data-pick]").first.wait_for()
+    assert page.get_by_text("Best so far:").count() == 1 and not page.locator("table").count()
+    page.get_by_label("Lattice size", exact=True).fill("5")
+    page.keyboard.press("Enter")
+    page.get_by_text("The whole lattice").wait_for()
+    assert page.locator(".lattice").evaluate("""svg => [...svg.painted.values()]
+        .reverse().every(({ node }, place) => svg.children[place] === node)""")

@@ -2,6 +2,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from ensprune import early_exit
 from ensprune.datasets import load_dataset
 from ensprune.runs.trial import make_trial
 from tests.dashboard.driving import settle
@@ -70,6 +71,19 @@ def test_a_click_shows_a_points_members_and_a_click_on_a_member_moves_the_point(
     page.locator('.player[data-point="by-hand"]').wait_for()
     settle(page).locator(".charts").press("ArrowDown")
     page.wait_for_url(lambda address: "by-hand" not in address)
+
+
+def test_a_point_of_early_exit_shows_its_rows_and_one_rows_votes(visit):
+    trial = make_trial(load_dataset("vehicle"), "elm", 12, 2)
+    asked = early_exit(trial.selection, max_changed=0).apply(trial.test)[1]
+    page = filled(visit("explorer", **LINK, methods=[""]))
+    page.mouse.click(*place(page, 1, "exit-1"))
+    rows = page.locator(".rows")
+    rows.click(position={"x": rows.bounding_box()["width"] - 1, "y": 40})
+    page.wait_for_url("**row=*")
+    row = int(query(page)["row"][0])
+    page.get_by_text(f"Row {row + 1}", exact=True).wait_for()
+    assert page.locator(".arrivals path.curve").count() == asked[row] == asked.max()
 
 
 def test_on_a_phone_a_tap_chooses_and_no_name_covers_another(visit):

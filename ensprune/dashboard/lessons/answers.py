@@ -3,8 +3,9 @@
 from ensprune._words import counted
 from ensprune.dashboard.widgets.subset_panel import name_members
 from ensprune.diversity import GoodBad, good_bad
+from ensprune.diversity.voices import error_correlations, kish_size, mean_correlation
 from ensprune.evaluation.overfitting import Sweep
-from ensprune.evaluation.stages import change, in_points
+from ensprune.evaluation.stages import change
 from ensprune.pruners.adp.climb import Climb
 from ensprune.runs.trial import Trial
 
@@ -48,7 +49,7 @@ def good_against_bad(trial: Trial, climb: Climb, rows: str) -> str:
         return f"{first} No diverse pair is left with which to go too far."
 
     moved = change(terms[size], terms[size + 2])
-    if moved.good <= -moved.bad:
+    if moved.good + moved.bad <= 0:
         finding = "**The next pair adds no disagreement here.**"
     elif moved.error < 0:
         finding = "**Here more disagreement does help.**"
@@ -77,29 +78,41 @@ def lead_that_lasts(found: Sweep, n_rows: int) -> str:
     else:
         finding = "**This time, all of it.**"
     text = (
-        f"{finding} On {counted(n_rows, 'selection row')}, the best of "
-        f"{len(found.masks):,} subsets scores {best.selection:.1%}, {seeming:+.1f} points from "
-        f"the mean subset. On the test rows it scores {best.test:.1%}, {real:+z.1f} from the mean, "
-        f"and is beaten by {int((found.test_accuracies > best.test).sum()):,} of them. Picking "
-        "the highest score picks good luck along with skill, and only the skill carries over."
+        f"{finding} The best of {len(found.masks):,} subsets scores {best.selection:.1%} on "
+        f"{counted(n_rows, 'selection row')}. On the test rows it scores {best.test:.1%}, and is "
+        f"beaten by {int((found.test_accuracies > best.test).sum()):,} of them. Picking the "
+        "highest score picks good luck along with skill, and only the skill carries over."
     )
     counts = list(found.first_draws)
     if len(counts) == 1:
         return text
     means = 100 * found.means()
     leads = means.loc["best"] - means.loc["random"]
-    drift = leads["test"] - leads["selection"]
+    luck = leads["selection"] - leads["test"]
     return (
-        f"{text} From selection to test rows, the lead moves by {drift[counts[0]]:+z.1f} points "
-        f"with {counts[0]} rows, on average, and by {drift[counts[-1]]:+z.1f} with all "
-        f"{counts[-1]:,}."
+        f"{text} On average, luck adds {luck[counts[0]]:z.1f} points with {counts[0]} rows, and "
+        f"{luck[counts[-1]]:z.1f} with all {counts[-1]:,}."
+    )
+
+
+def why_few_voices(trial: Trial) -> str:
+    votes, size = trial.selection, trial.selection.n_members
+    correlation = mean_correlation(error_correlations(votes))
+    voices, doubled = (kish_size(count, correlation) for count in (size, 2 * size))
+    if correlation <= 0:
+        return f"**Here they are not few:** the {size:,} members share no more errors than chance."
+    finding = "They err on the same rows" if voices < size / 2 else "Here they are not so few"
+    return (
+        f"**{finding}.** Two members' errors have a mean correlation of ρ = {correlation:.2f}, so "
+        f"M = {size:,} members count as M / (1 + (M − 1) ρ) = {voices:.1f} voices. Twice as many "
+        f"would count as {doubled:.1f}, and no number of them as more than 1 / ρ = "
+        f"{1 / correlation:.1f}. To gain a voice, add a member that makes other mistakes."
     )
 
 
 def _moves(moved: GoodBad) -> str:
-    points = in_points(moved)
     return (
-        f"the mean error ē moves by {points.mean_error:+z.1f} points, good diversity G by "
-        f"{points.good:+z.1f} and bad diversity B by {points.bad:+z.1f}, so the vote's "
-        f"error moves by {points.error:+z.1f}"
+        f"the mean error ē moves by {moved.mean_error:+z.1f} points, good diversity G by "
+        f"{moved.good:+z.1f} and bad diversity B by {moved.bad:+z.1f}, so the vote's "
+        f"error moves by {moved.error:+z.1f}"
     )

@@ -91,4 +91,12 @@ LESSONS = (
         "A larger ensemble loses less. Is that less bias, less variance or more diversity?",
         "Guess, then drag the dial to 51 and watch the three terms beside the chart.",
     ),
+    Lesson(
+        "few_voices",
+        "Why many members can be few voices",
+        "diversity",
+        {"dataset": "vehicle", "pool": "forest", "pool_size": 100, "seed": 1, "view": "diagnosis"},
+        "A hundred members vote. Why do they count for so few, and would a hundred more help?",
+        "Set Pool size to 10, then 200, and watch the voices. Then look at Who errs where.",
+    ),
 )

@@ -72,4 +72,5 @@ _ANSWERS: dict[str, Callable[[Trial], str]] = {
     "one_fish": _one_fish,
     "adp_misses": _on_whole_lattice(lattice_answers.price_of_the_optimum),
     "overfitting": _overfitting,
+    "few_voices": answers.why_few_voices,
 }

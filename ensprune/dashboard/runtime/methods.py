@@ -1,6 +1,5 @@
 """Running any registered method from a page, a user's own included."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -112,21 +111,13 @@ def page_budget(trial: Trial) -> int:
     return round(budget, 1 - len(str(budget)))
 
 
-def run_method(
-    trial: Trial,
-    method: Method,
-    among: Sequence[int] | None = None,
-    *,
-    budgeted: bool = True,
-    on_wait: Callable[[], None] | None = None,
-) -> Choice:
+def run_method(trial: Trial, method: Method, *, budgeted: bool = True) -> Choice:
     """Run a method with the trial's metric and the sidebar's seed. A failure is a ValueError."""
     pruner = method.pruner(trial, current_settings().seed, budgeted=budgeted)
-    given = None if among is None else tuple(among)
     try:
-        result = work.prune(trial, pruner, given, on_wait=on_wait)
+        result = work.prune(trial, pruner)
     except (ValueError, Cancelled):
         raise
     except Exception as error:  # a user's own method may have any fault
         raise ValueError(f"{pruner.label} failed with {type(error).__name__}: {error}") from error
-    return Choice(pruner, result, given, trial.selection.n_members)
+    return Choice(pruner, result, None, trial.selection.n_members)

@@ -90,12 +90,12 @@ def explain(miss: Miss, votes: Votes, climb: Climb) -> str:
     if miss.cause == "stop":
         return (
             f"The **stop rule** ended the climb at level {miss.size}, with "
-            f"{miss.n_kept[miss.size]:,} of its **ancestors** still above the cut (best: {last})."
+            f"{miss.n_kept[miss.size]:,} of its **ancestors** still kept (best: {last})."
         )
     if miss.cause == "cut":
         cut = climb.levels[miss.size].cut_hits / votes.n_rows
         return (
-            f"All its **ancestors** built on level {miss.size} ranked below the cut at {cut:.1%} "
+            f"All its **ancestors** built on level {miss.size} were lost to the cut at {cut:.1%} "
             f"(best: {last})."
         )
     return (

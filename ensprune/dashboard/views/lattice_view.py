@@ -56,6 +56,3 @@ def _player_and_details(trial: Trial, climb: Climb, exact: PruneResult, trace: s
         show_downloads(trial, ADP(), climb.result)
     elif level == "pairs":
         lattice_steps.show_pairs(votes, climb)
-    else:
-        settled = climb.levels[int(level) - 2 * bool(phase)]
-        show_comparison(trial, settled.best.members, name="Best so far")

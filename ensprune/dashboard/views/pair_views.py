@@ -14,11 +14,12 @@ from ensprune.dashboard.widgets.downloads import show_downloads
 from ensprune.dashboard.widgets.equations import show_lines, show_pair_equation
 from ensprune.dashboard.widgets.parameters import pick_method
 from ensprune.dashboard.widgets.subset_panel import name_members
-from ensprune.dashboard.widgets.text import escape, say
+from ensprune.dashboard.widgets.text import say
 from ensprune.diversity import PAIRWISE, pairwise
 from ensprune.diversity.maps import kappa_error
 from ensprune.diversity.pair_sets import PairSets, pair_sets_table, sample_pair_sets
 from ensprune.figures import pairs as figures
+from ensprune.figures.panels import with_names
 from ensprune.runs.trial import Trial
 
 
@@ -37,12 +38,11 @@ def show_matrix(trial: Trial) -> None:
     most_diverse = values.argmax() if PAIRWISE[measure].higher_is_diverse else values.argmin()
     with left:
         chart(
-            figures.pairwise_figure(votes, measure),
+            with_names(figures.pairwise_figure(votes, measure)),
             key="matrix",
-            caption=f"Over {counted(len(values), 'pair')}, the measure runs from "
-            f"{values.min():.3f} to {values.max():.3f}, with a mean of {values.mean():.3f}. "
-            "Stronger colour is more alike, so a block on the diagonal is a group of near copies. "
-            "The diagonal itself is each member with itself.",
+            caption="Stronger colour is more alike, so a block on the diagonal is a group of near "
+            f"copies. Pairs run from {values.min():.3f} to "
+            f"{values.max():.3f}, and average {values.mean():.3f}.",
         )
     with right:
         st.markdown("The most diverse pair:")
@@ -65,20 +65,24 @@ def show_kappa_error(trial: Trial) -> None:
     choice = run_method(trial, method)
     everyone, kept = kappa_error(votes), kappa_error(votes, choice.members)
     caption = (
-        f"On the selection rows the pool's pairs average a kappa of {everyone.kappa.mean():.3f} "
-        f"and an error of {everyone.error.mean():.1%}. {escape(choice.pruner.label)} chose "
-        f"{counted(choice.result.size, 'member')} from {choice.scope}"
+        f"On the selection rows, the average pair has a kappa of {everyone.kappa.mean():.3f} and "
+        f"an error of {everyone.error.mean():.1%}."
     )
     if len(kept.kappa):
-        caption += f"; their pairs average {kept.kappa.mean():.3f} and {kept.error.mean():.1%}."
+        caption += (
+            f" The average kept pair has {kept.kappa.mean():.3f} and {kept.error.mean():.1%}."
+        )
     else:
-        caption += ", so it has no pair to show."
+        caption += " One member was kept, so there is no kept pair."
     if len(everyone.kappa) > figures.MAX_PAIRS_DRAWN:
         caption += f" A random {figures.MAX_PAIRS_DRAWN:,} of the pool's pairs are drawn."
     if choice.result.stop_reason == "budget":
-        caption += f" It stopped on a budget, after {choice.result.n_evaluations:,} subsets."
+        caption += (
+            f" The search stopped on a budget, after {choice.result.n_evaluations:,} subsets."
+        )
     chart(figures.kappa_error_figure(votes, choice.members), key="kappa_error", caption=caption)
-    st.markdown(f"Kept: {name_members(votes, choice.members, choice.result.weights)}.")
+    names = name_members(votes, choice.members, choice.result.weights)
+    st.markdown(f"{counted(choice.result.size, 'member')}, chosen from {choice.scope}: {names}.")
     show_comparison(trial, choice.members, choice.result.weights, name=choice.pruner.label)
     show_downloads(trial, choice.pruner, choice.result)
 
@@ -86,8 +90,8 @@ def show_kappa_error(trial: Trial) -> None:
 def show_pair_sets(trial: Trial) -> None:
     say(
         "**ADP** starts from the more accurate half of the **pool** and adds only **diverse "
-        "pairs**. Do the dropped members get a second chance? They do in every pair of sets B and "
-        "C (the ADP paper's Fig. 2).",
+        "pairs**. Do the dropped members get a second chance? Every pair in sets B and C gives one "
+        "that chance (the ADP paper's Fig. 2).",
         {"diverse pair": measures.DIVERSE_PAIR},
     )
     draws = _pair_sets(trial, current_settings().seed)
@@ -100,8 +104,7 @@ def show_pair_sets(trial: Trial) -> None:
         key="pair_sets",
         table=lambda: pair_sets_table(draws),
         caption=f"In {where}, sets A, B and C hold {a:.0%}, {b:.0%} and {c:.0%} of the diverse "
-        f"pairs. But C also holds {by_chance:.0%} of all pairs, diverse or not, so diversity "
-        f"itself accounts for {100 * (c - by_chance):+z.1f} points of its share.",
+        f"pairs. By chance alone, C would hold {by_chance:.0%}.",
     )
     size, (pool, *_) = next(iter(draws.items()))
     better, worse = (size + 1) // 2, size // 2

@@ -30,6 +30,7 @@ _ROWS: tuple[race.RowSet, ...] = ("selection", "test")
 _SWEEPS = {"visual": "Visual", "population": "Number of fish"}
 _TERMS = {
     "visual": "A fish sees the subsets that differ from it in at most this many members.",
+    "noise": "Two standard errors, over the seeds.",
 }
 
 
@@ -57,7 +58,8 @@ def show_race(trial: Trial, pruner: SBAFDEP) -> None:
     say(
         f"After the same {budget:,} evaluations, on **selection rows**, "
         f"{_against_best_rival(by_setting(runs, 'selection', budget))} At the end, on **test "
-        f"rows**, {_against_best_rival(by_setting(runs, 'test'))}"
+        f"rows**, {_against_best_rival(by_setting(runs, 'test'))}",
+        _TERMS,
     )
     _show_standings(runs, optimum, "Optimiser", lambda name: escape(OPTIMIZERS[name].label))
     show_comparison(trial, runs["sbafsa"][0].result.members, name="SBAFSA, first seed")
@@ -93,7 +95,8 @@ def show_sweeps(trial: Trial, pruner: SBAFDEP) -> None:
     names = [f"the {'best' if i == best else 'worst'} value, {v}," for i, v in enumerate(values)]
     say(
         f"On **selection rows**, {_compare(final, names, best, worst, tie='every value scores')} "
-        "Extremes picked after the fact can differ by luck: more seeds show whether a gap holds."
+        "Extremes picked after the fact can differ by luck: more seeds show whether a gap holds.",
+        _TERMS,
     )
     _show_standings(runs, optimum, title, str)
     show_comparison(
@@ -138,12 +141,11 @@ def _panels(
     """Like `both_sets_of_rows`, with each one's yardstick and caption."""
     yardsticks = {"selection": optimum, "test": trial.test.accuracy()}
     captions = {
-        "selection": f"The best subset found. Lines are means of {n_seeds} seeds and bands one "
+        "selection": f"The best subset found, as the mean of {n_seeds} seeds. A band is one "
         "standard error."
         + f" The optimum is that of the {n_survivors} members."
         * (optimum is not None),
-        "test": "The same subsets, on a scale of their own. Bands show the search's luck, not the "
-        "rows'.",
+        "test": "The same subsets, on another scale. The bands leave out the luck of the split.",
     }
     for rows, look in both_sets_of_rows(trial):
         yield rows, look, yardsticks[rows], captions[rows]
@@ -177,7 +179,7 @@ def _compare(band: Band, names: list[str], first: int, second: int, *, tie: str)
     return (
         f"{names[first]} scores {band.mean[first]:.2%} and "
         f"{names[second]} scores {band.mean[second]:.2%}: "
-        f"{'more than' if clear else 'within noise, less than'} two standard errors apart."
+        f"the gap is {'beyond' if clear else 'within'} **noise**."
     )
 
 

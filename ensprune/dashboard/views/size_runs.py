@@ -15,6 +15,7 @@ from ensprune.dashboard.runtime.methods import Choice, Method, describe_scope, e
 from ensprune.dashboard.sidebar import Settings, current_settings
 from ensprune.dashboard.widgets.repeats import trial_at
 from ensprune.diversity import rank_members
+from ensprune.evaluation.exit_curve import ExitCurve, exit_curve, has_exit
 from ensprune.evaluation.size_curves import curve_sizes, place, random_band, results_by_size
 from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, FRONTIER, WHOLE_POOL
 from ensprune.pruners import get_pruner
@@ -52,6 +53,7 @@ class Found:
     seed: int
     points: dict[str, Point] = field(default_factory=dict)
     band: pd.DataFrame | None = None
+    exits: ExitCurve | None = None
     refusals: dict[str, str] = field(default_factory=dict)
     placed: pd.DataFrame = field(default_factory=pd.DataFrame)
 
@@ -60,6 +62,7 @@ class Found:
             self.seed,
             self.points | other.points,
             self.band if other.band is None else other.band,
+            self.exits or other.exits,
             self.refusals | other.refusals,
             pd.concat([self.placed, other.placed]),
         )
@@ -67,6 +70,10 @@ class Found:
     def placed_by(self, trial: Trial, quantities: Sequence[str]) -> "Found":
         subsets = {name: (point.members, point.weights) for name, point in self.points.items()}
         return replace(self, placed=place(trial, subsets, quantities))
+
+    @property
+    def placed_with_exits(self) -> pd.DataFrame:
+        return pd.concat([self.placed, self.exits and self.exits.placed])
 
     @property
     def table(self) -> pd.DataFrame:
@@ -139,8 +146,10 @@ def _run(
             found.refusals[method.name] = str(refusal)
         except Exception as error:  # a user's own method may have any fault
             found.refusals[method.name] = f"It failed with {type(error).__name__}: {error}"
-        if method.name == "random":
+        if method.name == "random":  # what needs no choice of members comes with it
             found += Found(seed, band=(yield from random_band(trial, seed)))
+            if has_exit(trial):
+                found += Found(seed, exits=(yield from exit_curve(trial)))
     return found.placed_by(trial, quantities)
 
 

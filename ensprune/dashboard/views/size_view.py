@@ -9,23 +9,29 @@ import streamlit as st
 from ensprune._words import counted
 from ensprune.dashboard.views.size_runs import Found, Point
 from ensprune.dashboard.widgets.comparison_panel import show_comparison
-from ensprune.dashboard.widgets.downloads import show_downloads, show_subset_downloads
+from ensprune.dashboard.widgets.downloads import offer, show_downloads, show_subset_downloads
 from ensprune.dashboard.widgets.repeats import show_gains
 from ensprune.dashboard.widgets.subset_panel import name_members, show_arithmetic
 from ensprune.dashboard.widgets.text import escape
 from ensprune.diversity.tradeoff import describe
+from ensprune.evaluation.exit_curve import ExitCurve
 from ensprune.evaluation.repeats import ROW_SETS
-from ensprune.evaluation.size_curves import fewest_that_match, unbeaten
-from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, FRONTIER, WHOLE_POOL
+from ensprune.evaluation.size_curves import best_on_selection, unbeaten
+from ensprune.players.sizes_data import BEST_MEMBER, FRONTIER, WHOLE_POOL
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS, Metric
 
 HOW_TO_READ = """\
+The sentence names the best subset that a method found on the selection rows.
+
 **Curves**: methods that take a size. **Markers**: methods that choose their own.
 
 **Band**: nine in ten random subsets of each size.
 
 **Exact frontier**: the best subset of each size on the selection rows, found by trying them all.
+
+**Early exit**: the whole pool, asked one member at a time until the lead is safe. Its size is the \
+mean number of members asked.
 
 **Faint dots**: even sizes, whose vote can tie. The lines pass them by.
 
@@ -34,24 +40,24 @@ HOW_TO_READ = """\
 **Pareto front**: the subsets that no other beats on one axis without losing on the other."""
 
 
-def cost_sentence(found: Found, means: pd.DataFrame, metric: Metric, n_seeds: int) -> str:
-    """How few members match the whole pool where they were chosen, and what that costs."""
-    # The frontier is a yardstick, and a random subset or one by hand is no method's answer.
-    left_out = (FRONTIER, BY_HAND, "random")
-    rivals = [name for name, point in found.points.items() if point.series not in left_out]
-    rivals.sort(key=lambda name: name not in (BEST_MEMBER, WHOLE_POOL))
-    selection, test = (f"{rows}_{metric.name}" for rows in ROW_SETS)
-    whole = means.loc[WHOLE_POOL]
-    name = fewest_that_match(means.loc[rivals], metric.name, whole[selection])
-    size, n_members = round(means.at[name, "selection_size"]), round(whole["selection_size"])
-    if size == n_members:
-        return f"No fewer members do as well as **all {n_members:,}** on the selection rows."
-    does, scores = ("does", "it scores") if size == 1 else ("do", "they score")
+def cost_sentence(
+    found: Found, means: pd.DataFrame, methods: Sequence[str], metric: Metric, n_seeds: int
+) -> str:
+    """How many members the selection rows would keep, and what that costs on the test rows."""
+    entered = dict.fromkeys([BEST_MEMBER, WHOLE_POOL, *methods])
+    rivals = [name for each in entered for name, at in found.points.items() if at.series == each]
+    name = best_on_selection(means.loc[rivals], metric.name)
+    size, n_members = (round(means.at[each, "selection_size"]) for each in (name, WHOLE_POOL))
+    score, whole = (
+        metric.format(means.at[each, f"test_{metric.name}"]) for each in (name, WHOLE_POOL)
+    )
+    start = "The selection rows" if n_seeds == 1 else f"Over {n_seeds} seeds, the selection rows"
+    if name == WHOLE_POOL:
+        return f"{start} favour **the whole pool**, which scores **{whole}** on the test rows."
     who = "" if name == BEST_MEMBER else f" ({escape(found.points[name].label)})"
     return (
-        f"**{counted(size, 'member')}**{who} {does} as well as all {n_members:,} on the selection "
-        f"rows. On the test rows {scores} **{metric.format(means.at[name, test])}**"
-        f"{' on average' * (n_seeds > 1)}, and the whole pool {metric.format(whole[test])}."
+        f"{start} favour **{size:,} of {n_members:,} members**{who}, which "
+        f"score{'s' * (size == 1)} **{score}** on the test rows, against {whole} for all."
     )
 
 
@@ -79,11 +85,13 @@ def frontier_caption(found: Found, metric: Metric) -> str:
             within = np.isin(point.members, largest.members).all()
             way = "unequal votes" if within else "other members"
             ways.setdefault(way, {})[escape(point.label)] = None
-    beaten = (f" Beating it with {way}: {', '.join(labels)}." for way, labels in ways.items())
+    beaten = (f" It is beaten, with {way}, by {', '.join(labels)}." for way, labels in ways.items())
     return f"The exact frontier tries every subset of {largest.scope}.{''.join(beaten)}"
 
 
-def csv_table(trial: Trial, seeds: Sequence[Found], axes: tuple[str, str]) -> pd.DataFrame:
+def csv_table(
+    trial: Trial, seeds: Sequence[Found], axes: tuple[str, str], with_exit: bool
+) -> pd.DataFrame:
     """Every point of every seed. Its weights are in the order of its members, and add up to 1."""
     names = np.array(trial.selection.member_names)
 
@@ -99,7 +107,12 @@ def csv_table(trial: Trial, seeds: Sequence[Found], axes: tuple[str, str]) -> pd
             "members": ["; ".join(names[members]) for members in table["members"]],
             "weights": ["; ".join(map(str, w / (abs(w.sum()) or 1))) for w in table["weights"]],
         }
-        return pd.DataFrame(columns)
+        if not (with_exit and found.exits):
+            return pd.DataFrame(columns)
+        exits = found.exits.placed.loc[found.exits.asked.columns]
+        exits.columns = exits.columns.str.replace("_size", "_mean_asked")
+        about = {"seed": found.seed, "point": exits.index, "subset": "Early exit"}
+        return pd.concat([pd.DataFrame(columns), exits.assign(**about, size=len(names))])
 
     return pd.concat(map(of_seed, seeds))
 
@@ -150,6 +163,19 @@ def show_point(trial: Trial, point: Point) -> None:
         show_downloads(trial, pruner, result, among=point.choice.among)
     else:
         show_subset_downloads(trial, members.tolist())
+
+
+def show_exit(exits: ExitCurve, point: str, metric: Metric) -> None:
+    policy, found = exits.at(point), exits.placed.loc[point]
+    st.subheader("Early exit", anchor=False)
+    st.markdown(
+        "The vote stops once its lead passes the dashed line. "
+        f"A test row then asks **{found['test_size']:.1f} of the {len(policy.names):,}** "
+        f"members on average, {found['test_changed']:.1%} of the answers change, and the "
+        f"{metric.title} is {metric.format(found[f'test_{metric.name}'])}. This saves calls, and "
+        "no memory, since a disputed row may ask everyone."
+    )
+    offer("Policy", policy.to_json(), "policy.json", help="`ExitPolicy.load` reads it.")
 
 
 def _better(name: str) -> str:

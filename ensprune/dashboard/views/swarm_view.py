@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Hashable
 from typing import Any, NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ensprune.dashboard.lessons.catalog import Lesson
 from ensprune.dashboard.lessons.fish_answer import first_breeder
@@ -18,7 +19,6 @@ from ensprune.pruners.exact import Exact
 from ensprune.pruners.sbafdep import SBAFDEP, SwarmStep
 from ensprune.runs.trial import Trial
 
-_PENDING = "Optimum: to come"
 _CURVE_NAMES = {
     "best": "best_selection_accuracy",
     "test": "best_test_accuracy",
@@ -33,17 +33,20 @@ class Recording(NamedTuple):
 
 
 def show_search(
-    trial: Trial, pruner: SBAFDEP, lesson: Lesson | None
+    trial: Trial, pruner: SBAFDEP, lesson: Lesson | None, bar: DeltaGenerator
 ) -> tuple[SwarmTrace, float | None]:
     """Play the search as it runs. Returns its trace, and the exact optimum if that is known.
 
+    Progress goes into `bar`, since under the player it would be out of sight.
     In a lesson a fish is marked, and a click reruns the whole page, for the answer's sake.
     """
     search = (trial.dataset.name, current_settings(), tuple(pruner.get_params().items()))
     draw = _player_and_score if lesson else url.fragment(_player_and_score)
     place, is_shown = st.container(), False
+    has_optimum = min(pruner.keep, trial.selection.n_members) <= MAX_OPTIMUM_MEMBERS
+    pending = "Optimum: to come" if has_optimum else NO_OPTIMUM
 
-    def show(recording: Recording, optimum: float | None = None, name: str = _PENDING) -> None:
+    def show(recording: Recording, optimum: float | None = None, name: str = pending) -> None:
         nonlocal is_shown
         if is_shown:  # an element is drawn once a run
             st.rerun()
@@ -51,14 +54,16 @@ def show_search(
         with place:
             draw(trial, recording, search, optimum, name)
 
-    recording = record_search(trial, pruner, show)
+    with bar:
+        recording = record_search(trial, pruner, show)
     if lesson:
         _mark_a_fish(recording.trace, search, lesson)
     survivors = sorted(recording.trace.survivors)
     optimum, name = None, NO_OPTIMUM
-    if len(survivors) <= MAX_OPTIMUM_MEMBERS:
+    if has_optimum:
         try:
-            exact = work.prune(trial, Exact(), survivors, on_wait=lambda: show(recording))
+            with bar:
+                exact = work.prune(trial, Exact(), survivors, on_wait=lambda: show(recording))
             optimum, name = exact.selection_accuracy, f"Optimum of the {len(survivors)}"
         except Cancelled:
             name = "Optimum: cancelled"

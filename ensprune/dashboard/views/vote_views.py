@@ -18,6 +18,7 @@ from ensprune.dashboard.widgets.text import say
 from ensprune.diversity import MEASURES, payoff
 from ensprune.diversity.rows import answers_table, count_rows
 from ensprune.figures.diversity import measure_figure, ordering_figure
+from ensprune.figures.panels import with_names
 from ensprune.figures.rows import MAX_ROWS_DRAWN, error_grid_figure
 from ensprune.runs.trial import Trial
 
@@ -30,15 +31,17 @@ def show_errors(trial: Trial) -> None:
     )
     rows = count_rows(votes)
     caption = (
-        f"Of {votes.n_rows:,} rows, every member is right on {rows.all_right:,} and every member "
-        f"is wrong on {rows.all_wrong:,}: no choice of members changes those. The vote of all "
-        f"{votes.n_members} overrules the wrong members on {rows.wrong_overruled:,} rows, and the "
-        f"right ones on {rows.right_overruled:,}."
+        f"The vote outvotes the wrong members on {rows.wrong_overruled:,} of {votes.n_rows:,} "
+        f"rows, and the right ones on {rows.right_overruled:,}. On the rest no choice matters: all "
+        f"are right on {rows.all_right:,}, and all are wrong on {rows.all_wrong:,}."
     )
     if votes.n_rows > MAX_ROWS_DRAWN:
         caption += f" {MAX_ROWS_DRAWN} evenly spaced rows are drawn."
     chart(
-        error_grid_figure(votes), key="errors", caption=caption, table=lambda: answers_table(votes)
+        with_names(error_grid_figure(votes)),
+        key="errors",
+        caption=caption,
+        table=lambda: answers_table(votes),
     )
 
 
@@ -73,7 +76,11 @@ def show_ordering(trial: Trial) -> None:
     say(
         "Rank the **members** by their **diversity** from the rest, and let them join the "
         "**vote** in that order. The SBAFDEP paper (Fig. 2) finds **double fault** the best "
-        f"order, with its peak before {N_SURVIVORS} members{marked}. Is it so here?"
+        f"**order**, with its peak before {N_SURVIVORS} members{marked}. Is it so here?",
+        {
+            "order": "Only odd sizes are drawn, since even ones often tie. The random order is "
+            f"the mean of {payoff.N_ORDERS}. Every peak is chosen on the selection rows."
+        },
     )
     measure = pick_measure(payoff.PAPERS_MEASURES, "double_fault", key="order")
     found = _score_orderings(trial, current_settings().seed)
@@ -88,12 +95,10 @@ def show_ordering(trial: Trial) -> None:
         return f"{'all five alike' if len(names) == len(scores) else ', '.join(names)} ({best:.1%})"
 
     captions = {
-        "selection": f"{title} peaks at {counted(peak, 'member')} of all {n_members}, with "
-        f"{found.selection.at[peak, measure]:.1%}. Highest peak: {leaders('selection')}. Only odd "
-        f"sizes are drawn, as even ones tie often; random order is the mean of {payoff.N_ORDERS}.",
-        "test": f"The same subset scores {found.test.at[peak, measure]:.1%} here, and random "
-        f"order {found.test.at[peak, 'random']:.1%}. Best of the five peaks chosen on selection "
-        f"rows: {leaders('test')}.",
+        "selection": f"{title} peaks at {counted(peak, 'member')}, with "
+        f"{found.selection.at[peak, measure]:.1%}. The highest peak: {leaders('selection')}.",
+        "test": f"That subset scores {found.test.at[peak, measure]:.1%} here, and a random one "
+        f"{found.test.at[peak, 'random']:.1%}. The peak that holds best: {leaders('test')}.",
     }
     for rows, _ in both_sets_of_rows(trial):
         figure = ordering_figure(curves[rows], measure, span, N_SURVIVORS if marked else None)
@@ -112,10 +117,7 @@ def _describe_trend(measure: str, diversity: pd.Series, accuracy: pd.Series) -> 
     else:
         pays = (correlation > 0) == higher_is_diverse
         trend = f"More diverse subsets tend to be {'more' if pays else 'less'} accurate"
-    return (
-        f"{trend}: the rank correlation is {correlation:+.2f}, and "
-        f"{'higher' if higher_is_diverse else 'lower'} is more diverse."
-    )
+    return f"{trend}. The rank correlation is {correlation:+.2f}."
 
 
 @work.long_work("Measuring subsets")

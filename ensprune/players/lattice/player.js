@@ -77,6 +77,7 @@ class Player extends Playback {
   words({ trace, step, best, shown }) {
     const ancestry = shown.length ? shown : best;
     const { members, hits, test_accuracy: onTest, about } = ancestry.at(-1);
+    const [whole, wholeOnTest] = trace.whole_pool;
     const accuracy = (rowsRight) => percent(rowsRight / trace.selection_rows);
     const joined = additions(ancestry).map((added, i) => `${added.map((m) => trace.members[m]).join(", ")} (${accuracy(ancestry[i].hits)})`);
     return {
@@ -87,7 +88,7 @@ class Player extends Playback {
       pairsNote: trace.pairs.length < trace.n_pairs ? `the first ${trace.pairs.length}` : "",
       countsTitle: step.level === "result" ? "The whole search" : step.title,
       name: `${shown.length ? count(members.length, "member") : "Best so far"}: ${accuracy(hits)}${onTestRows(onTest)}`,
-      about: shown.length ? about : "Click a subset to light its ancestry.",
+      about: shown.length ? about : `All ${trace.members.length}: ${percent(whole)}${onTestRows(wholeOnTest)}. Click a subset to light its ancestry.`,
       ancestry: joined.join(" → add "),
     };
   }

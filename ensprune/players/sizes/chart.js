@@ -45,7 +45,8 @@ class Chart {
     this.drawn = Object.keys(points).filter((name) => this.placeOf(name) && (points[name].marked || this.isOnCurve(name) || name === shown));
     if (!this.drawn.length) return;
     this.addAxes();
-    this.taken = this.drawn.map((name) => ({ ...around(this.at(name), 14, 14), weight: points[name].marked ? 10 : 1 }));
+    const room = (name, pixels, weight) => ({ ...around(this.at(name), pixels, pixels), weight });
+    this.taken = this.drawn.map((name) => (points[name].marked ? room(name, 24, 10) : room(name, 12, 1)));
     if (data.band?.[side].length) this.addBand(data.band[side]);
     for (const series of Object.keys(data.series)) this.addSeries(series);
     for (const name of this.drawn) this.addPoint(name);
@@ -70,7 +71,7 @@ class Chart {
     const widths = [...places.map(([x]) => x), ...(this.isBySize ? [1, data.members.names.length] : [])];
     const heights = [...places.flatMap(([, y, , sd]) => [y - sd, y + sd]), ...(data.band ?? []).flat().map(([, , mean]) => mean)];
     const across = axisFor(data.axes[0], widths, [left, right], (right - left) / 60);
-    const up = axisFor(data.axes[1], heights, [bottom, top + 16], Math.max(bottom / 42, 5));
+    const up = axisFor(data.axes[1], heights, [bottom, top + 24], Math.max(bottom / 42, 5));
     this.x = across.to;
     this.y = (value) => Math.min(Math.max(up.to(value), top), bottom);
     this.layers.axes.push(
@@ -107,7 +108,7 @@ class Chart {
       this.named.push(this.isAlone ? { ...name, end: [left + 30, height], reach: 11 } : { ...name, end: [right, height], order: height, isLast: true });
     }
     const along = curve.filter((name) => this.drawn.includes(name));
-    const joined = along.filter((name) => !this.canTie(points[name].members.length));
+    const joined = along.filter((name) => !this.canTie(points[name].members?.length));
     if (!joined.length) return;
     const places = joined.map(this.placeOf);
     const state = points[this.shown]?.series === series ? "on" : "";

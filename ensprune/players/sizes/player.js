@@ -17,8 +17,8 @@ class Player {
       for (const { target, contentRect } of entries) this.sizes.set(target, contentRect);
       this.draw();
     });
+    for (const svg of root.querySelectorAll("svg")) resizes.observe(svg);
     for (const chart of this.charts) {
-      resizes.observe(chart);
       chart.addEventListener("pointermove", (event) => event.pointerType === "mouse" && this.pointAt(this.nearest(chart, event)));
       chart.addEventListener("pointerleave", () => this.pointAt(null));
       chart.addEventListener("click", (event) => {
@@ -27,13 +27,20 @@ class Player {
       });
     }
     this.find(".charts").addEventListener("keydown", (event) => this.press(event));
+    this.find(".rows").addEventListener("click", ({ clientX }) => {
+      const { left, right } = this.find(".rows").getBoundingClientRect();
+      const order = byAsked(this.points[this.position.point]);
+      const place = scale([left + AXIS_WIDTH, right], [0, order.length])(clientX);
+      this.move({ row: order[Math.min(Math.max(Math.floor(place), 0), order.length - 1)] });
+    });
     this.find(".members").addEventListener("click", ({ target: { value } }) => value && this.flip(Number(value)));
     this.find(".pool figcaption button").addEventListener("click", () => this.move({ point: BY_HAND, members: [] }));
   }
 
   /** Take what the server sent: more points, another pool, or a new place to be. */
-  receive({ sizes, cue }, report) {
-    this.report = report;
+  receive({ sizes, arrivals, colors, cue }, report) {
+    Object.assign(this, { arrivals, report });
+    for (const name of ["good", "bad"]) this.root.style.setProperty(`--${name}`, colors[name]);
     if (sizes !== this.json) {
       [this.json, this.data] = [sizes, JSON.parse(sizes)];
       this.furnish();
@@ -51,7 +58,7 @@ class Player {
     const members = this.position.members.map(Number);
     if (!members.length) return others;
     if (String(known?.members) === String(members)) return this.data.points;
-    const point = { series: BY_HAND, label: "By hand", members, weights: [], marked: true, scores: ["…", "…"], places: known?.places ?? [] };
+    const point = { series: BY_HAND, label: "By hand", members, size: members.length, weights: [], marked: true, scores: ["…", "…"], places: known?.places ?? [] };
     if (this.data.ballots) {
       const scores = this.data.ballots.map((ballots) => accuracyOf(members, ballots));
       point.scores = scores.map(percent);
@@ -92,7 +99,7 @@ class Player {
     const all = Object.keys(this.data.series).filter((series) => of(series).length);
     const series = all.at((all.indexOf(points[point]?.series) + over) % all.length);
     const { curve } = this.data.series[series];
-    const gap = (name) => Math.abs(points[name].members.length - (points[point]?.members.length ?? 1));
+    const gap = (name) => Math.abs(points[name].size - (points[point]?.size ?? 1));
     const stops = curve.length ? curve : of(series);
     const here = stops.includes(point) ? point : stops.reduce((one, other) => (gap(other) < gap(one) ? other : one));
     this.move({ point: stops[stops.indexOf(here) + along] ?? here }, REPORT_DELAY_MS);
@@ -138,7 +145,7 @@ class Player {
       paint(chart, this.drawings.get(chart).shapes);
     });
 
-    const { series = BY_HAND, members = [], weights = [], scores = ["–", "–"], size = members.length, label } = points[shown] ?? {};
+    const { series = BY_HAND, members = [], weights = [], scores = ["–", "–"], size = 0, label, asked } = points[shown] ?? {};
     root.style.setProperty("--color", data.series[series].color);
     write(find(".readout figcaption b"), label ?? (shown === BY_HAND ? "By hand" : ""));
     const isMean = data.n_seeds > 1 && series !== BY_HAND;
@@ -146,7 +153,7 @@ class Player {
     write(find(".pool figcaption b"), data.n_seeds > 1 ? "Members at the first seed" : "Members");
     const whole = points.bagging?.scores ?? ["–", "–"];
     const columns = [
-      [size, size === 1 ? "member" : "members", `All ${data.members.names.length.toLocaleString("en")}:`],
+      [size, asked ? "asked" : size === 1 ? "member" : "members", `All ${data.members.names.length.toLocaleString("en")}:`],
       [scores[0], "selection", whole[0]],
       [scores[1], "test", whole[1]],
     ];
@@ -158,7 +165,24 @@ class Player {
       button.classList.toggle("against", weights[place] < 0);
       button.style.setProperty("--weight", `${isWeighted ? 100 * Math.abs(weights[place] ?? 0) : 0}%`);
     }
+    find(".pool").hidden = Boolean(asked);
+    find(".exit").hidden = !asked;
+    if (asked) this.drawExit(points[shown]);
     root.dataset.point = shown;
+  }
+
+  drawExit(point) {
+    const { arrivals, find } = this;
+    const view = { point, arrivals, row: this.position.row ?? arrivals.row, nMembers: this.data.members.names.length };
+    for (const [svg, shapes] of [[find(".rows"), rowShapes], [find(".arrivals"), arrivalShapes]]) {
+      const size = this.sizes.get(svg);
+      if (size?.width) paint(svg, shapes(view, size.width, size.height));
+    }
+    const [{ children: [title, note] }, nAsked] = [find(".arrivals").previousElementSibling, point.asked[arrivals.row]];
+    const { member, leader } = arrivals.votes[nAsked - 1];
+    write(title, `Row ${arrivals.row + 1}`);
+    write(note, `${leader ? `“${leader}” wins` : "No answer"} after ${count(nAsked, "member")}`);
+    note.title = `The truth is “${arrivals.truth}”. The last member asked is ${member}.`;
   }
 }
 

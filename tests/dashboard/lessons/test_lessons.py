@@ -59,6 +59,10 @@ def answered(slug):
     return app, answer
 
 
+def said(answer, term):
+    return [float(points) for points in re.findall(rf"{term} by ([-+]\d+\.\d)", answer)]
+
+
 def every_subset(votes):
     everyone = range(votes.n_members)
     return {s: hits(votes, s) for size in everyone for s in combinations(everyone, size + 1)}
@@ -91,10 +95,12 @@ def test_worse_members_vote_better_and_then_more_disagreement_hurts():
     first, best, too_far = (terms(members) for members in (path[0], *path[-2:]))
     error, mean_error, good, _ = best - first
     assert error < 0 < mean_error
-    assert "Worse members do" in answer and f"G by {100 * good:+.1f}" in answer
+    assert "Worse members do" in answer
+    assert said(answer, "G")[0] == pytest.approx(100 * good, abs=0.15)
     error, _, good, bad = too_far - best
     assert error > 0 and good + bad > 0 and good < 0 < bad
-    assert "not always better" in answer and f"B by {100 * bad:+.1f}" in answer
+    assert "not always better" in answer
+    assert said(answer, "B")[1] == pytest.approx(100 * bad, abs=0.15)
 
 
 def test_adp_finds_the_best_of_the_31_while_scoring_few():
@@ -166,6 +172,17 @@ def test_the_best_on_selection_loses_most_of_its_lead():
     assert f"beaten by {(test > test[best]).sum():,}" in answer
 
 
+def test_a_hundred_trees_are_a_few_voices():
+    votes = trial_of("few_voices").selection
+    correlation = np.corrcoef(~votes.correct.T)[np.triu_indices(100, 1)].mean()
+    voices, doubled = (size / (1 + (size - 1) * correlation) for size in (100, 200))
+    assert voices < 5 and doubled - voices < 0.1
+
+    app, answer = answered("few_voices")
+    assert plotted(app, "voices")["This pool"]["y"] == [pytest.approx(voices)]
+    assert "They err on the same rows" in answer and f"= {voices:.1f} voices" in answer
+
+
 @pytest.mark.parametrize(
     ("slug", "changes", "expected"),
     [
@@ -209,6 +226,11 @@ def test_a_student_walks_from_lesson_to_lesson(visit):
         banner.get_by_text("Answer", exact=True).click()
         answer.get_by_text("test rows").first.wait_for()
         assert pictures.first.bounding_box() == picture
+        dials, words = (
+            page.get_by_role("button", name="Dials").bounding_box(),
+            answer.bounding_box(),
+        )
+        assert dials["y"] + dials["height"] <= words["y"] and words["y"] + words["height"] <= 720
         query = dict(parse_qsl(urlsplit(page.url).query))
         assert (query["lesson"], query["answer"]) == (lesson.slug, "true")
         assert (query.get("pool") == "mixed") == (lesson is first)  # a change does not travel on

@@ -18,6 +18,7 @@ SEEDS = range(2, 8)
 QUICK = {
     "one_fish": {"pool_size": 15, "iterations": 30},
     "overfitting": {"pool_size": 9},
+    "few_voices": {"pool_size": 5},
     "good_bad": {"pool_size": 11},
 }
 
@@ -55,7 +56,12 @@ def overfitting(app, text):
     assert text.count(f"scores {star['x'][0]:.1%}") >= 2 and text.count(f"{star['y'][0]:.1%}") >= 2
 
 
-CHECKS = [three_voters, good_bad, lattice_of_five, one_fish, adp_misses, overfitting]
+def few_voices(app, text):
+    (voices,) = plotted(app, "voices")["This pool"]["y"]
+    assert f"= {voices:.1f} voices" in text
+
+
+CHECKS = [three_voters, good_bad, lattice_of_five, one_fish, adp_misses, overfitting, few_voices]
 
 
 ON_ONE_POOL = [lesson for lesson in LESSONS if lesson.page != "lab"]  # see test_lab_lessons.py

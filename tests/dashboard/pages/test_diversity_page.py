@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
-from ensprune import get_pruner
+from ensprune import diagnose, get_pruner
 from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.diversity import ensemble_diversity, pairwise, rank_members
 from ensprune.diversity.maps import sample_subsets
 from ensprune.diversity.pair_sets import pair_sets
 from ensprune.diversity.payoff import rank_correlation
-from tests.dashboard.driving import open_page, page_text, plotted
+from tests.dashboard.driving import open_page, page_text, plain_text, plotted
 
 LINK = {"dataset": "vehicle", "pool_size": 12, "seed": 2}
 
@@ -19,6 +19,15 @@ LINK = {"dataset": "vehicle", "pool_size": 12, "seed": 2}
 @pytest.fixture(scope="module")
 def trial():
     return shared_trial("vehicle", "elm", 12, 2)
+
+
+def test_the_page_opens_on_the_packages_diagnosis(trial, download):
+    app, found = open_page("diversity", **LINK), diagnose(trial.selection, random_state=2)
+    assert found.verdict in plain_text(app) and found.advice in plain_text(app)
+    assert plotted(app, "voices")["This pool"]["y"] == [found.effective_votes]
+    named = [name for trace in plotted(app, "standings").values() for name in trace["y"]]
+    assert set(named) == set(trial.selection.member_names)
+    assert found.best_member in download("diagnosis.html").read_text()
 
 
 @pytest.mark.parametrize("measure", ["q", "correlation", "kappa", "disagreement", "double_fault"])
@@ -88,7 +97,7 @@ def test_orders_and_peaks_come_from_the_selection_rows(trial):
         assert list(curve["x"]) == list(sizes)
         assert list(curve["y"]) == [getattr(trial, rows).accuracy(order[:size]) for size in sizes]
     peak = max(sizes, key=lambda size: trial.selection.accuracy(order[:size]))
-    assert f"The same subset scores {trial.test.accuracy(order[:peak]):.1%}" in page_text(app)
+    assert f"That subset scores {trial.test.accuracy(order[:peak]):.1%}" in page_text(app)
 
 
 def test_pair_sets_stand_beside_their_share_of_all_pairs(trial):
@@ -104,7 +113,7 @@ def test_the_printed_correlation_is_that_of_the_points_with_equal_values_tied():
     faults = np.rint(points["x"] * 3 * 169)  # of three pairs on 169 rows
     expected = spearmanr(faults, points["y"]).statistic
     assert expected < 0
-    assert f"more accurate: the rank correlation is {expected:+.2f}, and lower" in page_text(app)
+    assert f"more accurate. The rank correlation is {expected:+.2f}." in page_text(app)
     assert rank_correlation(pd.Series(points["x"]), pd.Series(points["y"])) == pytest.approx(
         expected
     )

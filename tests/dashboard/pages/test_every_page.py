@@ -3,7 +3,6 @@
 import re
 from itertools import cycle
 
-import numpy as np
 import pytest
 
 from ensprune._paths import ROOT
@@ -11,7 +10,7 @@ from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.dashboard.shell import PAGES
 from ensprune.dashboard.sidebar import MAX_POOL_SIZE, MIN_POOL_SIZE
 from ensprune.datasets import dataset_info, list_datasets
-from ensprune.diversity import pairwise
+from ensprune.diversity.voices import effective_votes
 from tests.dashboard.driving import FOLLOWERS, charts, open_page, plain_text
 
 BUNDLED = [name for name in list_datasets() if dataset_info(name).origin != "download"]
@@ -29,8 +28,7 @@ def check(stem, dataset, size):
     assert all(chart["data"] for chart in charts(app).values())
     assert trial.rows.note in text
     if stem == "diversity":
-        values = pairwise(trial.selection, "q")[np.triu_indices(size, 1)]
-        assert f"runs from {values.min():.3f} to {values.max():.3f}" in text.replace("−", "-")
+        assert f"amount to {effective_votes(trial.selection):.1f} independent voices" in text
         return
     size = min(size, N_IN_THE_LATTICE) if stem in ("lattice", "good_bad") else size
     is_right = trial.pool.first(size).predict(trial.dataset.X) == trial.dataset.y.to_numpy()

@@ -1,12 +1,11 @@
-import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-import streamlit as st
 
-from ensprune import Pruner, PruneResult, get_pruner, list_pruners
+from ensprune import Pruner, PruneResult, early_exit, get_pruner, list_pruners
 from ensprune._generators import completed
 from ensprune.dashboard.runtime import methods
 from ensprune.dashboard.runtime.work import shared_trial
@@ -18,7 +17,14 @@ from ensprune.diversity.tradeoff import pareto_front
 from ensprune.evaluation.size_curves import curve_sizes
 from ensprune.pruners import registry
 from ensprune.runs.trial import make_trial
-from tests.dashboard.driving import address, component_data, healthy, open_page, page_text
+from tests.dashboard.driving import (
+    address,
+    component_data,
+    healthy,
+    open_page,
+    page_text,
+    run_lines,
+)
 
 LINK = {"dataset": "vehicle", "pool_size": 12, "seed": 2}
 
@@ -68,7 +74,7 @@ def test_every_point_is_the_packages_on_both_sets_of_rows(trial):
             subsets[f"{name}-{best.size}"] = get_pruner(name, size=best.size).prune(votes).members
     points = picture(app)["points"]
     assert {name: list(members) for name, members in subsets.items()} == {
-        name: point["members"] for name, point in points.items()
+        name: point["members"] for name, point in points.items() if "members" in point
     }
     assert all(by_size(trial, members) == places(app, name) for name, members in subsets.items())
     marked = {name for name, point in points.items() if point["marked"]}
@@ -85,6 +91,28 @@ def test_the_band_runs_from_single_members_to_the_whole_pool(trial):
         assert last == pytest.approx([12, *[votes.accuracy()] * 3], abs=1e-6)
 
 
+def test_early_exit_is_the_packages_policy_at_each_threshold(trial, download):
+    app = open_page("explorer", **LINK, point="exit-0.55", row=7)
+    policy = replace(early_exit(trial.selection), threshold=0.55)
+    assert json.loads(download("policy.json").read_text()) == json.loads(policy.to_json())
+    expected = []
+    for votes in (trial.selection, trial.test):
+        labels, asked = policy.apply(votes)
+        wrong = labels != votes.classes[votes.truth]
+        expected.append([asked.mean(), 1 - wrong.mean()])
+    point = picture(app)["points"]["exit-0.55"]
+    assert np.array(expected) == places(app, "exit-0.55") and 1 < asked.mean() < 12
+    assert (point["asked"], point["wrong"]) == (asked.tolist(), wrong.tolist())
+    *before, last = component_data(app)["arrivals"]["votes"][: asked[7]]
+    assert all(
+        vote["lead"] <= needed for vote, needed in zip(before, point["needed"], strict=False)
+    )
+    assert last["lead"] > point["needed"][asked[7] - 1] and last["leader"] == labels[7]
+    table = pd.read_csv(download("sizes.csv"), index_col="point")
+    assert table.at["exit-0.55", "test_mean_asked"] == pytest.approx(asked.mean())
+    assert table["size"].dtype == int
+
+
 def test_a_large_pool_has_every_small_size_and_few_others():
     sizes = curve_sizes(500)
     assert sizes[:25] == list(range(1, 26)) and sizes[-1] == 500 and len(sizes) < 50
@@ -94,13 +122,12 @@ def test_a_large_pool_has_every_small_size_and_few_others():
 def test_the_sentence_chooses_on_the_selection_rows_and_tells_the_cost_on_the_test_rows():
     trial = shared_trial("vehicle", "trees", 12, 0)
     votes, pruners = trial.selection, [get_pruner("epic", size=size) for size in range(1, 13)]
-    results = (pruner.prune(votes) for pruner in pruners)
-    fewest = next(r for r in results if r.selection_accuracy >= votes.accuracy())
-    assert 1 < fewest.size < 12
+    best = max((pruner.prune(votes) for pruner in pruners), key=lambda r: r.selection_accuracy)
+    assert 1 < best.size < 12
     text = page_text(open_page("explorer", **LINK | {"pool": "trees", "seed": 0}, methods=["epic"]))
-    assert f"**{fewest.size} members** (EPIC) do as well as all 12" in text
-    cost = f"**{trial.test.accuracy(fewest.members):.1%}**, and the whole pool"
-    assert f"{cost} {trial.test.accuracy():.1%}." in text
+    score, whole = trial.test.accuracy(best.members), trial.test.accuracy()
+    assert f"favour **{best.size} of 12 members** (EPIC), which score **{score:.1%}**" in text
+    assert f"on the test rows, against {whole:.1%} for all." in text
 
 
 def test_with_seeds_a_point_is_their_mean_and_spread():
@@ -129,14 +156,10 @@ def test_on_other_axes_the_front_is_chosen_on_the_selection_rows(trial):
     assert [point["ringed"] for point in points] == selection != test
 
 
-def test_the_csv_gives_each_score_again_from_its_members_and_weights(monkeypatch):
-    makers = {}
-    monkeypatch.setattr(
-        st, "download_button", lambda _, make, **how: makers.update({how["key"]: make})
-    )
+def test_the_csv_gives_each_score_again_from_its_members_and_weights(download):
     link = {"dataset": "heart", "pool": "mixed", "pool_size": 8, "seed": 0, "metric": "log_loss"}
     open_page("explorer", **link, methods=["caruana"])
-    table = pd.read_csv(io.StringIO(makers["sizes_csv"]()), index_col="point")
+    table = pd.read_csv(download("sizes.csv"), index_col="point")
     test = shared_trial("heart", "mixed", 8, 0).judged_by("log_loss").test
     for row in table.itertuples():
         weights = [float(weight) for weight in row.weights.split("; ")]
@@ -150,10 +173,11 @@ def test_the_csv_gives_each_score_again_from_its_members_and_weights(monkeypatch
 
 @pytest.mark.parametrize("point", ["frontier-5", "reduce_error-7"])
 def test_a_point_of_a_curve_can_be_downloaded_and_its_script_repeats_it(point):
-    app, found = open_page("explorer", **LINK, point=point, downloads=True), {}
-    exec(app.code[0].value, found)
-    assert list(found["members"]) == picture(app)["points"][point]["members"]
-    assert len(found["members"]) == int(point[-1])
+    app = open_page("explorer", **LINK, point=point, downloads=True)
+    found = run_lines(app.code[0])
+    members = found["run"].result.members if "run" in found else found["members"]
+    assert list(members) == picture(app)["points"][point]["members"]
+    assert len(members) == int(point[-1])
 
 
 def test_picked_members_that_a_smaller_pool_lacks_are_dropped_with_a_word():
@@ -165,9 +189,9 @@ def test_picked_members_that_a_smaller_pool_lacks_are_dropped_with_a_word():
 
 def test_given_the_same_members_no_equal_vote_beats_the_frontier():
     link = {"dataset": "vehicle", "pool_size": 60, "seed": 0, "methods": ["adp", "most_accurate"]}
-    assert "Beating it with other members: ADP" in page_text(open_page("explorer", **link))
+    assert "beaten, with other members, by ADP" in page_text(open_page("explorer", **link))
     app = open_page("explorer", **link, same_members="true")
-    assert "Beating it" not in page_text(app)
+    assert "It is beaten" not in page_text(app)
     points = picture(app)["points"]
     best = rank_members(shared_trial("vehicle", "elm", 60, 0).selection)[:25]
     assert set(points["adp"]["members"]) < set(points["most_accurate-25"]["members"]) == set(best)
@@ -184,7 +208,7 @@ def test_a_users_weighted_vote_may_beat_the_frontier_and_the_page_says_why(monke
     votes = shared_trial("vehicle", "elm", 3, 2).selection
     assert votes.member_accuracies.max() > votes.accuracy()
     text = page_text(open_page("explorer", dataset="vehicle", pool_size=3, seed=2))
-    assert "Beating it with unequal votes: LetTheBestDecide." in text
+    assert "with unequal votes, by LetTheBestDecide." in text
 
 
 def test_a_method_that_fails_or_has_no_decomposition_is_named_and_the_rest_stay(monkeypatch):

@@ -1,4 +1,3 @@
-import io
 import json
 import re
 from urllib.parse import parse_qsl
@@ -6,7 +5,6 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pandas as pd
 import pytest
-import streamlit as st
 
 from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.datasets import load_dataset
@@ -94,11 +92,9 @@ def test_on_two_columns_a_dial_of_columns_stops_only_at_pools_that_differ(dial, 
     assert drawn(open_page("lab", dataset="moons", lab_size=5, dial=dial))["ticks"] == ticks
 
 
-def test_a_pin_is_in_the_csv_and_is_dropped_with_its_rows(monkeypatch):
-    makers = []
-    monkeypatch.setattr(st, "download_button", lambda _, make, **how: makers.append(make))
+def test_a_pin_is_in_the_csv_and_is_dropped_with_its_rows(download):
     app = open_page("lab", **LINK, pinned="max_depth.trees.5.true")
-    table = pd.read_csv(io.StringIO(makers[-1]())).query("loss_name == 'zero_one'")
+    table = pd.read_csv(download("lab.csv")).query("loss_name == 'zero_one'")
     pinned = table[table["sweep"] == "Depth, trees pool of 5"]["loss"]
     assert pinned.tolist() == pytest.approx(drawn(app)["pinned"]["zero_one"]["loss"], abs=1e-6)
     healthy(app.selectbox("dataset_picker").select("moons").run())

@@ -5,6 +5,7 @@ import pytest
 
 from ensprune.dashboard.runtime.work import shared_trial
 from ensprune.dashboard.views.lattice_steps import explain
+from ensprune.players.lattice_story import tell_fate
 from ensprune.pruners.adp.climb import Climb
 from ensprune.pruners.adp.levels import Level
 from ensprune.pruners.adp.method import ADP
@@ -96,7 +97,7 @@ def test_a_miss_at_the_cut_names_the_cut_and_the_best_ancestor():
     text = explain(climb.explain_miss(votes, tuple(sorted(ranked[4:]))), votes, climb)
     cut, best = votes.member_accuracies[ranked[3:5]]
     assert (
-        f"level 1 ranked below the cut at {cut:.1%} (best: elm\\_{ranked[4]}, at {best:.1%})"
+        f"level 1 were lost to the cut at {cut:.1%} (best: elm\\_{ranked[4]}, at {best:.1%})"
         in text
     )
 
@@ -147,3 +148,10 @@ def test_in_a_large_lattice_the_ring_builds_any_subset_and_a_new_size_drops_it(v
     page.get_by_text("The whole lattice").wait_for()
     shows_subsets(page, 127)
     assert about_bars.count() == 0
+
+
+def test_a_subset_that_equals_the_cut_is_not_said_to_be_above_it():
+    votes = first(5).selection
+    climb = Climb.of(list(ADP().steps(votes)))
+    last_kept = int(np.argsort(-votes.member_hits, kind="stable")[2])
+    assert "ties with the cut" in tell_fate(climb, (last_kept,), votes)

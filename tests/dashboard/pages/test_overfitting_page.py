@@ -39,8 +39,8 @@ def test_the_cloud_and_the_choices_are_the_packages_numbers(trial, found):
     for name, point in expected.items():
         assert (*traces[name]["x"], *traces[name]["y"]) == pytest.approx(point)
     text = page_text(app)
-    assert f"scores {seen.max():.1%} there and {unseen[seen.argmax()]:.1%} on the test" in text
-    assert f"beaten by {(unseen > unseen[seen.argmax()]).sum():,}." in text
+    assert f"scores {seen.max():.1%} on 20 rows. It scores {unseen[seen.argmax()]:.1%}" in text
+    assert f"where {(unseen > unseen[seen.argmax()]).sum():,} beat it." in text
     assert "| 20 selection rows |" in text
 
 
@@ -53,10 +53,10 @@ def test_the_curves_average_the_draws_and_the_controls_are_in_the_link(trial, fo
     assert lines["Best: test"]["y"][0] == pytest.approx(few["test"].mean())
     assert lines["Best: selection"]["y"][0] == pytest.approx(few["selection"].mean())
     gain = 100 * (few["test"].mean() - found.test_accuracies.mean())
-    assert f"there and {gain:+.1f} on the test rows" in page_text(app)
+    assert f"really gains {gain:z.1f}." in page_text(app)
 
     healthy(app.number_input(key="subset_size").set_value(30).run())
-    assert "Of 1 random subset," in page_text(app)
+    assert "The best of 1 random subset scores" in page_text(app)
 
 
 def test_the_test_rows_change_no_choice():

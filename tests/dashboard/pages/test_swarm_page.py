@@ -148,10 +148,15 @@ def test_a_slow_search_is_played_before_it_ends(monkeypatch):
     assert shown[-1][1] > 0
 
 
-def test_too_many_members_for_an_optimum_is_said():
-    data = component_data(open_page("swarm", **LINK | {"keep": 30}))
-    assert data["optimum"] is None
-    assert "Too many" in data["optimum_name"]
+def test_with_too_many_members_no_optimum_is_ever_promised(monkeypatch):
+    from ensprune.dashboard.views import swarm_view
+
+    shown = []
+    monkeypatch.setattr(swarm_view, "show_player", lambda *_, **data: shown.append(data))
+    make_all_work_long(monkeypatch)
+    open_page("swarm", **LINK | {"keep": 30, "iterations": 3})
+    assert len(shown) > 1
+    assert all(data["optimum"] is None and "Too many" in data["optimum_name"] for data in shown)
 
 
 def test_a_flat_curve_is_explained(app):

@@ -10,7 +10,10 @@ from tests.dashboard.driving import charts, healthy, open_page, page_text, shown
 from tests.dashboard.tables import uploaded
 
 VIEWS = {
-    "diversity": ("view", ["matrix", "kappa_error", "errors", "subsets", "ordering", "pair_sets"]),
+    "diversity": (
+        "view",
+        ["diagnosis", "matrix", "kappa_error", "errors", "subsets", "ordering", "pair_sets"],
+    ),
     "lattice": ("level", ["result", "1", "pairs", "3"]),
     "good_bad": ("view", ["adp"]),
     "explorer": ("x", ["interrater"]),
@@ -28,8 +31,9 @@ def each_view(stem, upload):
 
 
 @pytest.mark.parametrize("stem", VIEWS)
-def test_names_stay_text(stem):
-    for app in each_view(stem, uploaded(MARKUP)):
+def test_names_stay_text_and_members_may_abstain(stem):
+    for app in each_view(stem, uploaded(MARKUP, gaps=0.4)):
+        assert not re.search(r"\bnan\b", page_text(app))
         assert all(chart["data"] for chart in charts(app).values())
         assert not any(name in page_text(app) for name in MARKUP)
         assert MARKUP[0] not in json.dumps(charts(app), default=np.ndarray.tolist)

@@ -38,7 +38,7 @@ QUICK = {"iterations": "2", "population": "4", "race_seeds": "2", "methods": "mo
 VIEWS = {  # all but the first
     "swarm": ["race", "sweeps"],
     "good_bad": ["swarm"],
-    "diversity": ["kappa_error", "errors", "subsets", "ordering", "pair_sets"],
+    "diversity": ["matrix", "kappa_error", "errors", "subsets", "ordering", "pair_sets"],
 }
 
 
