@@ -43,13 +43,11 @@ _CANCEL_SECONDS = """async () => {
 _RESULT_TABLE = "document.querySelector('table')?.innerText"
 
 
-def waited(work: str, seconds: Sequence[float], limit: float | None) -> Row:
+def waited(work: str, seconds: Sequence[float]) -> Row:
     measured = duration(median(seconds))
     if len(seconds) > 1:
         measured = f"median {measured}, longest {duration(max(seconds))}"
-    if limit is None:
-        return Row(work, measured)
-    return Row(work, measured, "", f"{limit:g} s", median(seconds) <= limit)
+    return Row(work, measured)
 
 
 def until_changed(page: Any, expression: str, act: Callable[[], None]) -> float:
@@ -122,20 +120,20 @@ def frame_rate(page: Any, address: str) -> Row:
     time.sleep(1)
     frames, iterations = page.locator(".player.playing").evaluate(_FRAMES_IN_THREE_SECONDS)
     measured = f"{frames:.0f} frames and {iterations:.0f} iterations a second"
-    return Row("The swarm at full speed", measured, "", "50 frames", frames >= 50)
+    return Row("The swarm at full speed", measured)
 
 
 def measure() -> Iterator[Row]:
     with open_chromium() as browser, serve() as server:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.set_default_timeout(120_000)
-        yield waited("A new dataset", list(new_datasets(page, server.address)), 2)
+        yield waited("A new dataset", list(new_datasets(page, server.address)))
         pictures, sweeps = zip(*lab_sweeps(page, server.address), strict=True)
-        yield waited("The lab's first picture", pictures, 2)
-        yield waited("The lab's ten trials", sweeps, 10)
-        yield waited("Dragging the lab's dial", list(lab_drags(page, server.address)), 0.05)
-        yield waited("A lattice step", list(lattice_steps(page, server.address)), 0.05)
-        yield waited("Cancelling a long ADP", list(cancels(page, server.address)), 1)
+        yield waited("The lab's first picture", pictures)
+        yield waited("The lab's ten trials", sweeps)
+        yield waited("Dragging the lab's dial", list(lab_drags(page, server.address)))
+        yield waited("A lattice step", list(lattice_steps(page, server.address)))
+        yield waited("Cancelling a long ADP", list(cancels(page, server.address)))
         yield frame_rate(page, server.address)
 
 

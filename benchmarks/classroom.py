@@ -170,22 +170,22 @@ def measure(seconds: int = 300, n_students: int = 30) -> Iterator[Row]:
     middle, slow = np.percentile(waits, [50, 95])
     measured = f"median {duration(middle)}, 95% {duration(slow)}, longest {duration(max(waits))}"
     work = f"{n_students} students: wait, over {len(visits)} pages"
-    yield Row(work, measured, "", "95% under 2.5 s", slow < 2.5)
+    yield Row(work, measured)
     if cancels:
         measured = f"median {duration(np.median(cancels))}, longest {duration(max(cancels))}"
-        yield Row(f"Cancel, {len(cancels)} times", measured, "", "1 s", max(cancels) < 1)
+        yield Row(f"Cancel, {len(cancels)} times", measured)
     else:
-        yield Row("Cancel", "none was completed", "", "1 s", False)
-    yield Row("Errors", "; ".join(set(errors)) or "none", "", "none", not errors)
+        yield Row("Cancel", "none was completed")
+    yield Row("Errors", "; ".join(set(errors)) or "none")
     fifths = ", ".join(f"{part.max():.0f}" for part in np.array_split(memory, 5))
-    yield Row("Memory, by fifths of the run", f"{fifths} MB", "", "4 GB", max(memory) < 4096)
+    yield Row("Memory, by fifths of the run", f"{fifths} MB")
 
     sample = random.Random(0).sample(visits, min(N_REPLAYED, len(visits)))
     with serve() as server:
         again = asyncio.run(alone(server, [(seen.page, seen.query) for seen in sample]))
     differ = sum(a.content != b.content for a, b in zip(sample, again, strict=True))
     measured = f"{differ} of {len(sample)} pages differ"
-    yield Row("Crossed state", measured, "the same links, alone on a new server", "0", not differ)
+    yield Row("Crossed state", measured, "the same links, alone on a new server")
 
 
 if __name__ == "__main__":

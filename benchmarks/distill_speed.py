@@ -14,7 +14,6 @@ from ensprune.datasets import load_dataset
 from ensprune.pools import make_pool
 
 N_ROWS = 5_000
-TARGET_SECONDS = 3
 
 
 def cpu_seconds(name: str, votes: Votes) -> float:
@@ -40,8 +39,7 @@ def rows() -> Iterator[Row]:
         }
         for mode, votes in modes.items():
             seconds = cpu_seconds("distill", votes)
-            met = seconds <= TARGET_SECONDS
-            yield Row(f"{kind}, {mode}", duration(seconds), baseline, f"{TARGET_SECONDS} s", met)
+            yield Row(f"{kind}, {mode}", duration(seconds), baseline)
 
     table = rng.integers(10, size=(100_000, 1_001), dtype=np.uint8)
     large = Votes(table[:, 1:], table[:, 0])

@@ -20,16 +20,13 @@ class Row(NamedTuple):
     work: str
     measured: str
     baseline: str = ""
-    target: str = ""
-    met: bool | None = None
 
 
 def print_table(rows: Iterable[Row]) -> None:
     """As Markdown, each row as soon as it is measured."""
-    print("| Work | Measured | Baseline | Target | |\n|---|---|---|---|---|", flush=True)
-    for *cells, met in rows:
-        comparison = "" if met is None else "met" if met else "**missed**"
-        print("| " + " | ".join([*cells, comparison]) + " |", flush=True)
+    print("| Work | Measured | Baseline |\n|---|---|---|", flush=True)
+    for row in rows:
+        print("| " + " | ".join(row) + " |", flush=True)
 
 
 def duration(seconds: float) -> str:

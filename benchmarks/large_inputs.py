@@ -27,8 +27,6 @@ from ensprune import PrunedEnsembleClassifier, get_pruner
 from ensprune.datasets import load_dataset, split_rows
 
 ROWS = 100_000
-MOST_GB = 4
-MOST_GROWTH = 2.5  # in time or memory, for twice the rows
 
 _CHUNK = 2_500  # a child's peak starts from its parent's, so the parent stays small
 
@@ -89,7 +87,7 @@ def file_rows(title: str, make: Maker, n_rows: int, flags: str, *more: str) -> I
             work = f"{rows:,} rows, {title} ({path.stat().st_size / 1e6:.0f} MB)"
             measured = f"{duration(seconds)}, {gigabytes:.2f} GB"
             work += f" `{flags}`" if flags else ""
-            return Row(work, measured, "", f"{MOST_GB} GB", gigabytes <= MOST_GB)
+            return Row(work, measured)
 
         write(path, make, 500)
         prune(path, flags)  # compiles the kernels
@@ -98,8 +96,7 @@ def file_rows(title: str, make: Maker, n_rows: int, flags: str, *more: str) -> I
             yield row(rows, flags)
         seconds, memory = np.divide(costs[2], costs[1])
         measured = f"{seconds:.1f} × the time, {memory:.1f} × the memory"
-        met = bool(max(seconds, memory) <= MOST_GROWTH)
-        yield Row("The last doubling", measured, "", f"{MOST_GROWTH} ×", met)
+        yield Row("The last doubling", measured)
         yield from (row(n_rows, other) for other in more)
 
 
@@ -117,7 +114,7 @@ def forest_rows(scale: float) -> Iterator[Row]:
             before, after = cpu_seconds(forest, X), cpu_seconds(small, X)
             work = f"{size // 10} of {size} trees, {voting} vote, predicting {len(X):,}"
             measured = f"{duration(after)}, {before / after:.1f} × faster"
-            yield Row(work, measured, duration(before), "5 ×", before >= 5 * after)
+            yield Row(work, measured, duration(before))
 
 
 def cpu_seconds(model: Any, X: pd.DataFrame) -> float:

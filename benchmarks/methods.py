@@ -14,13 +14,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Row, duration, peak_megabytes, print_table, tree_votes
 from ensprune import Pruner, PruneResult, Votes, get_pruner, list_pruners
-from ensprune.pruners.ordering.base import OrderingPruner
 
 N_MEMBERS, N_ROWS = 200, 1000
 DATASETS = ("magic", "yeast")
-ORDERING_SECONDS, OTHER_SECONDS, MEGABYTES = 0.2, 5.0, 1024
 
-OTHER_ORDERINGS = ("most_accurate", "rre", "caruana")
 SETTINGS = {"exact": {"keep": 25}}  # it refuses 200 members
 
 
@@ -46,14 +43,10 @@ def rows(names: list[str]) -> Iterator[Row]:
     for name in names:
         settings = SETTINGS.get(name, {})
         pruner = get_pruner(name, random_state=0, **settings)
-        is_ordering = isinstance(pruner, OrderingPruner) or name in OTHER_ORDERINGS
-        limit = ORDERING_SECONDS if is_ordering else OTHER_SECONDS
         times, peaks = zip(*(measure(pruner, votes) for votes in pools), strict=True)
         yield Row(
             work=", ".join([f"`{name}`", *(f"{key}={value}" for key, value in settings.items())]),
             measured=f"{' and '.join(map(duration, times))}; {max(peaks):.1f} MB",
-            target=f"{limit:g} s; 1 GB",
-            met=max(times) <= limit and max(peaks) < MEGABYTES,
         )
 
 

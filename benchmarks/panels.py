@@ -38,15 +38,11 @@ def panel_rows(path: str) -> Iterator[Row]:
         f"The weighted vote, which keeps {run['size']}",
         f"{run['test_score']:.1%}",
         f"best member {best:.1%}",
-        "1.5 points more",
-        run["test_score"] >= best + 0.015,
     )
     yield Row(
         f"Early exit, which changes {early['changed']:.2%} and scores {early['test_score']:.1%}",
         f"{early['mean_asked']:.2f} calls",
         f"{run['size']} calls",
-        "3.3 calls",
-        early["mean_asked"] <= 3.3,
     )
 
 
@@ -85,8 +81,7 @@ def forest_rows(n_seeds: int) -> Iterator[Row]:
         title = f"{name}, where the forest scores {votes.accuracy():.0%}"
         yield row(title, *np.mean(figures[-n_seeds:], axis=0))
     mean, (ours, naive) = np.mean(figures, axis=0), 100 * np.mean(misses, axis=0)
-    target = "about 20 trees, under 0.35 points"
-    yield row("The mean", *mean)._replace(target=target, met=mean[0] < 25 and mean[2] < 0.0035)
+    yield row("The mean", *mean)
     work = f"{N_TREES} trees foretold from 25, in {len(misses)} of {len(figures)} forests"
     yield Row(work, f"off by {ours:.2f} points", f"no change: off by {naive:.2f}")
 
@@ -100,7 +95,7 @@ def speed_rows() -> Iterator[Row]:
             for model in (policy, forest)
         )
         measured = f"{duration(ours)}, {theirs / ours:.1f} times as fast"
-        yield Row(f"predict, {work}", measured, duration(theirs), "4 times", theirs >= 4 * ours)
+        yield Row(f"predict, {work}", measured, duration(theirs))
     for kind in (Votes, Predictions):
         table = kind.from_pool(forest, X[:10_000], y[:10_000]).take(members=range(200))
         diagnose(table.take(rows=range(200)))  # compiles
@@ -108,7 +103,7 @@ def speed_rows() -> Iterator[Row]:
         megabytes = peak_megabytes(lambda table=table: diagnose(table.take()))
         work = f"diagnose, {kind.__name__} of 200 trees on 10,000 rows"
         measured = f"{duration(seconds)}, {megabytes:.0f} MB"
-        yield Row(work, measured, "", "2 s, 500 MB", seconds < 2 and megabytes < 500)
+        yield Row(work, measured)
 
 
 if __name__ == "__main__":

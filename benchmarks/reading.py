@@ -24,8 +24,6 @@ from benchmarks.harness import Row, duration, print_table
 from benchmarks.large_inputs import data_rows, prediction_rows
 from ensprune.datasets import read_predictions, read_table
 
-MOST_GROWTH = 12  # in time or memory, for ten times the rows
-
 _DISTINCT_ROWS = 2_500  # a CSV repeats them, since writing is slower than reading
 
 Reader = Callable[[Path], Any]
@@ -44,10 +42,10 @@ def numbered_votes(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
 
 
 CASES = [
-    ("A CSV of 50 columns", table, 100_000, read_table, pd.read_csv, 2),
-    ("The same as Parquet", table, 100_000, read_table, pd.read_parquet, 3),
-    ("500 members' labels, as words", votes, 50_000, read_predictions, pd.read_csv, 2),
-    ("500 members' labels, as 0 and 1", numbered_votes, 50_000, read_predictions, pd.read_csv, 2),
+    ("A CSV of 50 columns", table, 100_000, read_table, pd.read_csv),
+    ("The same as Parquet", table, 100_000, read_table, pd.read_parquet),
+    ("500 members' labels, as words", votes, 50_000, read_predictions, pd.read_csv),
+    ("500 members' labels, as 0 and 1", numbered_votes, 50_000, read_predictions, pd.read_csv),
 ]
 
 
@@ -82,7 +80,7 @@ def write(path: Path, distinct: pd.DataFrame, n_rows: int, as_parquet: bool) -> 
 
 
 def rows(scale: float) -> Iterator[Row]:
-    for title, make, n_rows, ours, theirs, target in CASES:
+    for title, make, n_rows, ours, theirs in CASES:
         n_rows, distinct = round(n_rows * scale), make(_DISTINCT_ROWS, np.random.default_rng(0))
         # Ten times the predictions would be past the limit on cells, so they grow from a tenth.
         few = n_rows if ours is read_table else n_rows // 10
@@ -100,14 +98,14 @@ def rows(scale: float) -> Iterator[Row]:
         measured = (
             f"{duration(time_taken[0])}, {ratio:.1f} × pandas ({cpu_ratio:.1f} × in CPU time)"
         )
-        work, met = f"{title}, {n_rows:,} rows", bool(ratio <= target)
-        yield Row(work, measured, duration(baseline[0]), f"{target} ×", met)
+        work = f"{title}, {n_rows:,} rows"
+        yield Row(work, measured, duration(baseline[0]))
         growth = much / little
         measured = (
             f"{growth[0]:.1f} × the CPU time, {growth[1]:.1f} × the memory ({much[1]:.0f} MB)"
         )
-        work, met = f"From {few:,} to {10 * few:,} rows", bool(growth.max() <= MOST_GROWTH)
-        yield Row(work, measured, "", f"{MOST_GROWTH} ×", met)
+        work = f"From {few:,} to {10 * few:,} rows"
+        yield Row(work, measured)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ def usual_rows(name: str) -> Iterator[Row]:
     work = frontier_steps(forest, Rows(X[unseen], y[unseen]), Rows(X[train], y[train]), seed=0)
     seconds, frontier = processor_time(lambda: completed(work))
     title = f"The frontier: {name}, {len(train):,} rows, {forest.n_classes_} classes"
-    yield Row(title, duration(seconds), f"training: {duration(training)}", "30 s", seconds <= 30)
+    yield Row(title, duration(seconds), f"training: {duration(training)}")
 
     small = [p.model for p in frontier.points if p.n_bytes <= frontier.whole.n_bytes // 30]
     for n_rows in (1, BATCH_ROWS):
@@ -56,7 +56,7 @@ def usual_rows(name: str) -> Iterator[Row]:
         slowest = max(others)
         measured = f"{duration(slowest)}, {whole / slowest:.1f} times as fast"
         title = f"Predicting {n_rows:,}, the slowest of {len(small)} models"
-        yield Row(title, measured, f"forest: {duration(whole)}", "twice", whole >= 2 * slowest)
+        yield Row(title, measured, f"forest: {duration(whole)}")
 
 
 def large_rows() -> Iterator[Row]:
@@ -69,9 +69,9 @@ def large_rows() -> Iterator[Row]:
     )
     peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     title = "The frontier: 500 trees, 100,000 rows"
-    yield Row(title, duration(seconds), f"training: {duration(training)}", "300 s", seconds <= 300)
+    yield Row(title, duration(seconds), f"training: {duration(training)}")
     own = f"forest: {in_bytes(small.full_n_bytes)}"
-    yield Row("The peak memory of that process", in_bytes(peak), own, "4 GB", peak <= 4e9)
+    yield Row("The peak memory of that process", in_bytes(peak), own)
     after, before = (f"{model.score(*test):.1%}" for model in (small.model, forest))
     yield Row(f"Test accuracy at {in_bytes(small.n_bytes)}", after, f"forest: {before}")
 

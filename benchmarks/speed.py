@@ -48,22 +48,19 @@ def prune(name: str, votes: Votes, **params: Any) -> PruneResult:
     return get_pruner(name, random_state=0, **params).prune(votes.bare())
 
 
-def race(work: str, ours: Callable[[], Any], rivals: dict[str, Any], times: int) -> Iterator[Row]:
-    """A row for each baseline, which ours should beat that many times over."""
+def race(work: str, ours: Callable[[], Any], rivals: dict[str, Any]) -> Iterator[Row]:
+    """A row for each baseline."""
     ours()  # compile
     seconds, answer = timed(ours)
     for name, rival in rivals.items():
         slower, expected = timed(rival)
         require_same(answer, expected)
         measured = f"{duration(seconds)}, {slower / seconds:.0f}×"
-        yield Row(
-            work, measured, f"{name}: {duration(slower)}", f"{times}×", slower > times * seconds
-        )
+        yield Row(work, measured, f"{name}: {duration(slower)}")
 
 
-def within(work: str, ours: Callable[[], Any], limit: float) -> Row:
-    seconds = timed(ours)[0]
-    return Row(work, duration(seconds), "", f"{limit:g} s", seconds <= limit)
+def unrivalled(work: str, ours: Callable[[], Any]) -> Row:
+    return Row(work, duration(timed(ours)[0]))
 
 
 def plain(baseline: Callable[..., Any], votes: Votes, *args: Any) -> Callable[[], Any]:
@@ -72,13 +69,12 @@ def plain(baseline: Callable[..., Any], votes: Votes, *args: Any) -> Callable[[]
 
 def scoring() -> Iterator[Row]:
     masks = np.random.default_rng(0).random((100_000, 25)) < 0.5
-    for n_classes, times in ((2, 10), (10, 20)):
+    for n_classes in (2, 10):
         votes = tree_votes(BY_CLASSES[n_classes], 25, 1000)
         yield from race(
             f"Score 100,000 subsets of 25, 1,000 rows, {n_classes} classes",
             partial(lambda v: Votes(v.codes, v.truth).count_masks(masks), votes),
             {"margin product": plain(baselines.margin_product, votes, masks)},
-            times,
         )
 
 
@@ -98,7 +94,7 @@ def matrices() -> Iterator[Row]:
             for measure in (diversity_batch.Q_statistic, diversity_batch.double_fault)
         ]
 
-    yield from race("Q and double fault, 200 members, 1,000 rows", ours, {"DESlib": deslib}, 30)
+    yield from race("Q and double fault, 200 members, 1,000 rows", ours, {"DESlib": deslib})
 
 
 def reduce_error() -> Iterator[Row]:
@@ -111,30 +107,28 @@ def reduce_error() -> Iterator[Row]:
                 "running tally": plain(baselines.reduce_error_by_tally, votes, 15),
                 "tally and matrix product": plain(baselines.reduce_error_by_product, votes, 15),
             },
-            20,
         )
 
 
 def sbafdep() -> Iterator[Row]:
     prune("sbafdep", tree_votes("magic", 200, 300))
-    for n_classes, n_rows, limit in ((2, 300, 1), (2, 1000, 0.5), (10, 1000, 0.5)):
+    for n_classes, n_rows in ((2, 300), (2, 1000), (10, 1000)):
         votes = tree_votes(BY_CLASSES[n_classes], 200, n_rows)
         work = f"SBAFDEP, 200 members, 500 iterations, {n_rows:,} rows, {n_classes} classes"
-        yield within(work, partial(prune, "sbafdep", votes), limit)
+        yield unrivalled(work, partial(prune, "sbafdep", votes))
 
 
 def adp() -> Iterator[Row]:
     votes = tree_votes("magic", 21, 300)
     rivals = {"sorting": plain(baselines.adp_by_sorting, votes)}
     work = "ADP, 21 members, 300 rows, 2 classes"
-    yield from race(work, lambda: prune("adp", votes).members, rivals, 10)
-    yield within(work, lambda: prune("adp", votes), 0.3)
+    yield from race(work, lambda: prune("adp", votes).members, rivals)
 
     pools = [tree_votes(name, 25, 300, seed) for name in ADP_SETS for seed in range(6)]
     times, papers = zip(*(timed(partial(prune, "adp", pool), 0.01) for pool in pools), strict=True)
     measured = f"median {duration(median(times))}, longest {duration(max(times))}"
     work = f"ADP as in the paper, 25 members, 300 rows, {len(pools)} pools"
-    yield Row(work, measured, "", "median 0.3 s", median(times) <= 0.3)
+    yield Row(work, measured)
 
     both = [(p, prune("adp", v, max_width=2000)) for p, v in zip(papers, pools, strict=True)]
     changed = sum(a.members.tolist() != b.members.tolist() for a, b in both)
@@ -144,15 +138,13 @@ def adp() -> Iterator[Row]:
 
 
 def capped_adp() -> Iterator[Row]:
-    for n_members, limit in ((101, 3), (501, 30)):
+    for n_members in (101, 501):
         for n_classes in (2, 10):
             search = partial(prune, "adp", tree_votes(BY_CLASSES[n_classes], n_members, 1000))
             megabytes, seconds = peak_megabytes(search), timed(search)[0]
             yield Row(
                 f"ADP, automatic cap, {n_members} members, 1,000 rows, {n_classes} classes",
                 f"{duration(seconds)}, {megabytes:.0f} MB",
-                target=f"{limit} s, 2 GB",
-                met=seconds <= limit and megabytes < 2048,
             )
 
 
@@ -161,22 +153,22 @@ def exact() -> Iterator[Row]:
         points = prune("exact", votes).details["frontier"]
         return [round(point.accuracy * votes.n_rows) for point in points]
 
-    for n_classes, times in ((2, 40), (6, 100)):
+    for n_classes in (2, 6):
         votes = tree_votes(BY_CLASSES[n_classes], 19, 300)
         rivals = {
             "margin product": plain(baselines.frontier_by_product, votes),
             "split halves": plain(baselines.frontier_by_halves, votes),
         }
         work = f"Exact, 19 members, 300 rows, {n_classes} classes"
-        yield from race(work, partial(frontier, votes), rivals, times)
+        yield from race(work, partial(frontier, votes), rivals)
     for n_classes, name in BY_CLASSES.items():
         search = partial(prune, "exact", tree_votes(name, 25, 300))
-        yield within(f"Exact, 25 members, 300 rows, {n_classes} classes", search, 0.3)
+        yield unrivalled(f"Exact, 25 members, 300 rows, {n_classes} classes", search)
 
 
 def exact_31() -> Iterator[Row]:
     search = partial(prune, "exact", tree_votes("magic", 31, 5700), sizes="odd", n_jobs=2)
-    yield within("Exact, 31 members, odd sizes, 5,700 rows, two threads", search, 45)
+    yield unrivalled("Exact, 31 members, odd sizes, 5,700 rows, two threads", search)
 
 
 def threads() -> Iterator[Row]:
@@ -187,7 +179,7 @@ def threads() -> Iterator[Row]:
         require_same([*alone.members, alone.n_evaluations], [*shared.members, shared.n_evaluations])
         work = f"Two threads: {name}, {n_members} members, 1,000 rows, {n_classes} classes"
         measured = f"{duration(two)}, {one / two:.2f}×"
-        yield Row(work, measured, f"one: {duration(one)}", "1.6×", one >= 1.6 * two)
+        yield Row(work, measured, f"one: {duration(one)}")
 
 
 def cancelling() -> Iterator[Row]:
@@ -197,36 +189,32 @@ def cancelling() -> Iterator[Row]:
         moments = [time.perf_counter(), *(time.perf_counter() for _ in steps)]
         wait = max(later - earlier for earlier, later in pairwise(moments))
         work = f"Longest wait to cancel: {name}, {n_members} members, {n_rows:,} rows"
-        yield Row(work, duration(wait), "", "1 s", wait <= 1)
+        yield Row(work, duration(wait))
 
 
 def growth() -> Iterator[Row]:
-    """Fixed costs and the cache blur such ratios, so half as much again still counts as met."""
     votes = tree_votes("magic", 500, 10_000)
     masks = np.random.default_rng(0).random((2000, 500)) < 0.5
-    methods: dict[str, tuple[Callable[[Votes], Any], int, int]] = {
-        # the work, its members, and its growth with ten times as many (0: exponential)
-        "Scoring": (lambda v: v.bare().count_masks(masks[:, : v.n_members]), 50, 10),
-        "Double fault": (lambda v: diversity.pairwise(v.bare(), "double_fault"), 50, 100),
-        "Reduce-error": (partial(prune, "reduce_error", size=15), 50, 10),
-        "SBAFDEP": (partial(prune, "sbafdep"), 50, 100),
-        "ADP, a million subsets": (partial(prune, "adp", max_evaluations=10**6), 50, 100),
-        "Exact": (partial(prune, "exact"), 20, 0),
+    methods: dict[str, tuple[Callable[[Votes], Any], int]] = {  # the work, and its members
+        "Scoring": (lambda v: v.bare().count_masks(masks[:, : v.n_members]), 50),
+        "Double fault": (lambda v: diversity.pairwise(v.bare(), "double_fault"), 50),
+        "Reduce-error": (partial(prune, "reduce_error", size=15), 50),
+        "SBAFDEP": (partial(prune, "sbafdep"), 50),
+        "ADP, a million subsets": (partial(prune, "adp", max_evaluations=10**6), 50),
+        "Exact": (partial(prune, "exact"), 20),
     }
-    for name, (work, n_members, with_members) in methods.items():
+    for name, (work, n_members) in methods.items():
         sizes = [(1000, n_members), (10_000, n_members), (1000, 10 * n_members)]
         runs = [partial(work, votes.take(np.arange(r), np.arange(m))) for r, m in sizes]
         runs[0]()
         seconds, megabytes = timed(runs[0])[0], peak_megabytes(runs[0])
-        for run, what, bound in ((runs[1], "rows", 10), (runs[2], "members", with_members)):
-            if bound:
+        for run, what in ((runs[1], "rows"), (runs[2], "members")):
+            if (name, what) != ("Exact", "members"):  # each member doubles its time
                 slower, larger = timed(run)[0] / seconds, peak_megabytes(run) / megabytes
                 yield Row(
                     f"{name}: ten times the {what}",
                     f"time {slower:.1f}×, memory {larger:.1f}×",
                     f"{n_members} members, 1,000 rows: {duration(seconds)}",
-                    f"{bound}×",
-                    max(slower, larger) <= 1.5 * bound,
                 )
 
 

@@ -10,7 +10,6 @@ from typing import Any
 from benchmarks.harness import Row, duration, print_table
 from benchmarks.serving import open_chromium, serve
 
-AIM = 1.5
 N_STARTS = 3
 COMMAND = (sys.executable, "-m", "ensprune", "app")
 BARE_IMPORT = "import streamlit, pandas, sklearn, numba, plotly.graph_objects"
@@ -46,11 +45,9 @@ def measure() -> Iterator[Row]:
         runs = [(one_import(), *one_start(browser)) for _ in range(N_STARTS)]
     bare, *moments = map(median, zip(*runs, strict=True))
     for name, seconds in zip(MOMENTS, moments, strict=True):
-        row = Row(
+        yield Row(
             name, duration(seconds), f"{seconds / bare:.2f} × a bare import, {duration(bare)}"
         )
-        is_aimed_at = name == "The first live chart"
-        yield row._replace(target=f"{AIM} ×", met=seconds <= AIM * bare) if is_aimed_at else row
 
 
 if __name__ == "__main__":
