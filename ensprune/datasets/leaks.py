@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from ensprune._errors import NeedsAnswer
 from ensprune._types import Floats, Indices
-from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.readers.values import quote
 
 # What pandas and R call a saved index. It may follow the label, if the rows were once sorted.
@@ -154,13 +153,6 @@ def _correlation(values: Floats, ranks: Floats) -> float:
     return abs(pair.corr("spearman", min_periods=max(len(pair) // 2, 20)).iloc[0, 1])
 
 
-def is_named_like_truth(name: str) -> bool:
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    usual = {"truth", "true", "label", "labels", "target", "actual", "gold", "class", "y", "gt"}
-    usual |= {"outcome", "observed", "obs", "expected", "answer", "reference"}
-    return bool(words & usual) and not any(re.match("pred|prob|hat|model", word) for word in words)
-
-
 def member_warnings(outputs: Mapping[Any, Any], y: pd.Series) -> list[str]:
     """Warnings that name the members that are always right, or whose classes look swapped.
 
@@ -195,31 +187,6 @@ def _codes(column: Any) -> NDArray[Any]:
 
 def _warning(noun: str, names: list[str], remark: str) -> list[str]:
     return [f"{subject(noun, names)} {remark}."] if names else []
-
-
-def shared_rows_warning(
-    data: Dataset, seen_rows: NDArray[np.intp], test: Dataset, test_rows: NDArray[np.intp]
-) -> list[str]:
-    """A warning if test rows of a user's file are copies of rows that train or select.
-
-    A table of a few categories repeats rows by chance, so the count must be well above that of
-    the same columns shuffled apart. Members' labels agree without being copies, and are let be.
-    """
-    if not data.columns or data.holds != "attributes":
-        return []
-    rng, n_seen = np.random.default_rng(0), len(seen_rows)
-    hashes = np.zeros((2, n_seen + len(test_rows)), np.uint64)
-    for seen, unseen in [(data.y, test.y), *((data.X[name], test.X[name]) for name in data.X)]:
-        column = pd.concat([seen.iloc[seen_rows], unseen.iloc[test_rows]], ignore_index=True)
-        codes = pd.util.hash_array(pd.factorize(column)[0])
-        hashes = hashes * np.uint64(1_000_003) + np.stack([codes, rng.permutation(codes)])
-    copies, by_chance = (np.isin(rows[n_seen:], rows[:n_seen]).sum() for rows in hashes)
-    if copies < max(2 * by_chance + 3, 0.02 * len(test_rows)):
-        return []
-    return [
-        f"{copies:,} of the {len(test_rows):,} test rows also occur among the rows that train or "
-        "select. If they are copies, the test score is flattered: remove them."
-    ]
 
 
 def subject(noun: str, names: list[str]) -> str:

@@ -1,6 +1,7 @@
 """The guard against members whose predictions are too good, or too bad, to be what they seem."""
 
 from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
 
@@ -15,21 +16,18 @@ _SURE, _LEAST_DEFICIT = 4, 0.02  # in standard errors, and in probability
 
 def check_members(outputs: Table, confirmed: Collection[str] = ()) -> None:
     """Raise NeedsAnswer for a member that restates the truth, or whose classes look swapped."""
-    names = np.array(outputs.member_names, dtype=object)
-    if perfect := [name for name in names[_too_good(outputs)] if name not in confirmed]:
-        raise stop_for(
-            f"{subject('member', perfect)} is right on all {outputs.n_rows:,} rows, where every "
-            "other makes many mistakes. It may copy the truth, or have been trained on these rows",
-            "It is an honest member",
-            dict.fromkeys(perfect, "member"),
-        )
-    if swapped := [name for name in names[_too_bad(outputs)] if name not in confirmed]:
-        raise stop_for(
-            f"{subject('member', swapped)} does far worse than chance, so its probabilities may "
-            "be those of another class. Say which with `pos_label` or in the columns' names",
-            "It is that bad",
-            dict.fromkeys(swapped, "member"),
-        )
+    perfect = (
+        f"is right on all {outputs.n_rows:,} rows, where every other makes many mistakes. It may "
+        "copy the truth, or have been trained on these rows"
+    )
+    swapped = (
+        "does far worse than chance, so its probabilities may be those of another class. Say "
+        "which with `pos_label` or in the columns' names"
+    )
+    for test, cause in ((_too_good, perfect), (_too_bad, swapped)):
+        suspects = compress(outputs.member_names, test(outputs))
+        if kept := {name: "member" for name in suspects if name not in confirmed}:
+            raise stop_for(f"{subject('member', list(kept))} {cause}", "It is what it seems", kept)
 
 
 def _too_good(outputs: Table) -> np.ndarray:

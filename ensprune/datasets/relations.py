@@ -14,7 +14,7 @@ from ensprune._types import Indices
 from ensprune.datasets.copies import LEAST_SHARE, find_copies, own_codes
 from ensprune.datasets.names import fewest_ids
 from ensprune.datasets.readers.values import quote
-from ensprune.datasets.splits import _group_codes
+from ensprune.datasets.splits import group_codes
 from ensprune.datasets.times import is_sorted, time_ranks
 
 SPLITS = ("auto", "random", "groups", "time")
@@ -63,7 +63,7 @@ def find_relation(
     given = None
     if groups is not None:
         name = getattr(groups, "name", None)
-        given = _ids(name, _group_codes(groups, len(np.asarray(y)), 1))
+        given = _ids(name, group_codes(groups, len(np.asarray(y)), 1))
     if split == "random" or len(np.asarray(y)) < 2:
         return _relation(given, None)
 

@@ -57,7 +57,7 @@ def split_rows(
         codes = np.zeros_like(codes)
     rows, trains = np.arange(len(codes)), _trains(selection, test)
     if groups is not None:
-        groups = _group_codes(groups, len(rows), (selection > 0) + (test > 0) + trains)
+        groups = group_codes(groups, len(rows), (selection > 0) + (test > 0) + trains)
     if not shuffle:
         n_test, n_selection = _part_sizes(len(rows), len(rows) - trains, test, selection, trains)
         sizes = np.array([len(rows) - n_selection - n_test, n_selection, n_test])
@@ -85,7 +85,7 @@ def split_fold(
     rows make one more stretch than folds, and only those before the tested stretch are used.
     """
     codes = _class_codes(y) * (not regression)
-    units = np.arange(len(codes)) if groups is None else _group_codes(groups, len(codes), 1)
+    units = np.arange(len(codes)) if groups is None else group_codes(groups, len(codes), 1)
     most, noun = units.max() + shuffle, "rows" if groups is None else "groups"
     if not 2 <= n_folds <= most:
         raise ValueError(f"These {noun} allow 2 to {most:,} `folds`, not {n_folds}.")
@@ -130,7 +130,7 @@ def _trains(selection: float, test: float) -> bool:
     return bool(selection + test < 1 - 1e-9)
 
 
-def _group_codes(groups: ArrayLike, n_rows: int, n_parts: int) -> Indices:
+def group_codes(groups: ArrayLike, n_rows: int, n_parts: int) -> Indices:
     """Number the groups as they first appear."""
     names = np.asarray(groups)
     if names.shape != (n_rows,):

@@ -39,7 +39,9 @@ def make_preprocessing(X: Any, *, standardize: bool) -> ColumnTransformer:
             categories[position] = column, _commonest(column), spellings.get(name)
 
     counted = [labels for _, labels, _ in categories.values()]
-    check_matrix(len(X), len(numeric) + sum(map(len, counted)), "encoded columns")
+    widest = max(categories.values(), key=lambda category: len(category[1]), default=None)
+    fix = f", or leave out {widest[0].name!r}, which has most categories" if widest else ""
+    check_matrix(len(X), len(numeric) + sum(map(len, counted)), "encoded columns", fix)
 
     numbers = make_pipeline(
         _as_array("float64", finite="allow-nan"),
@@ -57,12 +59,12 @@ def make_preprocessing(X: Any, *, standardize: bool) -> ColumnTransformer:
     ).set_output(transform="default")
 
 
-def check_matrix(n_rows: int, width: int, unit: str) -> None:
+def check_matrix(n_rows: int, width: int, unit: str, fix: str = "") -> None:
     """Raise a ValueError if a matrix with `width` columns of this `unit` is past the limit."""
     if n_rows * width > MAX_NUMBERS:
         raise ValueError(
             f"{n_rows:,} rows by {width:,} {unit} is more than the limit of {MAX_NUMBERS:,} "
-            f"numbers. Train on at most {MAX_NUMBERS // width:,} rows."
+            f"numbers. Train on at most {MAX_NUMBERS // width:,} rows{fix}."
         )
 
 

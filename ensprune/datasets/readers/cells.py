@@ -224,7 +224,7 @@ class Cells:
             codes = np.empty(len(self.texts), np.intp)
             codes[self.coded[1]] = read.codes
             labels: dict[str, list[str]] = {str(label): [] for label in read.categories}
-            lists = [*labels.values(), gaps := []]
+            lists = [*labels.values(), gaps := list[str]()]
             for text, code in zip(self.texts.to_pylist(), codes.tolist(), strict=True):
                 lists[code].append(text)
             return Spellings(gaps, labels)

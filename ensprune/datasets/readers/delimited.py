@@ -68,7 +68,7 @@ def read_delimited(name: str, content: bytes, options: Options, max_cells: int) 
         limits.check_shape(name, content.count(b"\n") + first - line - 1, width, max_cells)
         tops = () if options.kinds else zip(*(cells for _, cells in head), strict=False)
         floats = {j for j, top in enumerate(tops) if _are_measurements(top)}
-        grid = _split(name, rest, dialect, len(head[-1][1]), floats, has_quotes)
+        grid = _split(name, rest, dialect, width, floats, has_quotes)
         return grid._replace(lines=grid.lines + line)
 
     head = ((first + line, cells) for line, cells in _rows(name, content[:end], dialect))
@@ -92,10 +92,9 @@ def _dialect(name: str, content: bytes) -> _Dialect:
         if len(text := text + line.decode()) > (20_000 if count >= 10 else 200_000):
             break
     is_single = '"' not in text and re.search(r"(?m)(^|[,;\t| ])'[^'\n]*'([,;\t| ]|$)", text)
-    escapes = re.search(r'\\"[^",;\t|\n]|\\""[,;\t|\n]', text) and not re.search(
-        r'(?<!\\)""\w', text
-    )
-    quoting = "'" if is_single else '"', "\\" if escapes else ""
+    is_doubled = re.search(r'(?<!\\)""\w', text)
+    is_escaped = re.search(r'\\"[^",;\t|\n]|\\""[,;\t|\n]', text) and not is_doubled
+    quoting = "'" if is_single else '"', "\\" if is_escaped else ""
 
     def fit(dialect: _Dialect) -> float:
         rows = [cells for _, cells in _rows(name, dialect.plain(text.encode()), dialect)]
@@ -123,19 +122,17 @@ def _split(
     has_quotes: bool = True,
 ) -> Grid:
     """Every row, on lines counted from 0. It is fastest if all are `width` wide."""
-    odd: list[csv.InvalidRow] = []
+    odd, escape = list[csv.InvalidRow](), dialect.escape or False
 
     def parse(content: Any, width: int, floats: Collection[int] = (), on_odd: Any = None) -> Any:
         types = {str(j): pa.float64() if j in floats else pa.string() for j in range(width)}
         block = max(4 * limits.MAX_LINE_LENGTH, 2**13 * width)
-        marks = {"quote_char": dialect.quote, "escape_char": dialect.escape or False}
-        rows = {"ignore_empty_lines": False, "invalid_row_handler": on_odd}
+        marks = {"delimiter": dialect.separator[0], "quote_char": dialect.quote}
+        rows = {"ignore_empty_lines": False, "newlines_in_values": has_quotes}
         return csv.read_csv(
             pa.py_buffer(content),  # only on one thread does it know an odd row's number
             csv.ReadOptions(use_threads=not on_odd, block_size=block, column_names=list(types)),
-            csv.ParseOptions(
-                delimiter=dialect.separator[0], newlines_in_values=has_quotes, **marks, **rows
-            ),
+            csv.ParseOptions(**marks, **rows, escape_char=escape, invalid_row_handler=on_odd),
             csv.ConvertOptions(column_types=types, null_values=[""], check_utf8=False),
         )
 
@@ -162,9 +159,7 @@ def _split(
         table = stack([parts[count] for count in sorted(parts)])
         table = table.take(np.argsort(np.argsort(widths, kind="stable")))
     heights = np.ones(len(table), np.intp)
-    if has_quotes and np.count_nonzero(np.frombuffer(content, np.uint8)[:-1] == ord("\n")) >= len(
-        table
-    ):
+    if has_quotes and (np.frombuffer(content, np.uint8)[:-1] == ord("\n")).sum() >= len(table):
         texts = (column for column in table.columns if column.type == pa.string())
         heights += sum(pc.count_substring(column, "\n").to_numpy() for column in texts)
     return Grid(table, widths, heights.cumsum() - heights)

@@ -90,7 +90,7 @@ def tabulate(
 
 
 def grid_of(name: str, rows: Iterator[Row], max_cells: int) -> Grid:
-    tables, widths, lines, widest = [], list[int](), list[int](), 1
+    tables, widths, lines, widest = list[pa.Table](), list[int](), list[int](), 1
     while batch := list(islice(rows, max(_BATCH_CELLS // widest, 1) if tables else HEAD)):
         lines += [line for line, _ in batch]
         widths += [len(cells) for _, cells in batch]

@@ -97,7 +97,9 @@ def read_for_model(
     from ensprune.ensembles.inputs import ModelInputs  # loads scikit-learn
 
     inputs = ModelInputs(model)
-    given = Options(target, labelled=labelled, **options | {"regression": inputs.classes is None})
+    given = replace(
+        Options(target, labelled=labelled, **options), regression=inputs.classes is None
+    )
     sheet = read_sheet(source, given, limits.MAX_CELLS)
     features = inputs.names or []
     if features and not sheet.has_header and len(sheet.names) - len(features) in (labelled, 1):
@@ -137,8 +139,8 @@ def read_for_model(
         telling = leaks.telling_attributes(values, reading.y, given.regression, reading.chosen)
         reading.warnings += telling
     ids = (n for n in reading.sheet.names if n not in places.values() and leaks.ID.fullmatch(n))
-    if not (labelled or given.id_column) and (name := next(ids, None)):
-        reading.aside["id_column"] = name  # for the answers to be filed under
+    if not (labelled or given.id_column) and (key := next(ids, None)):
+        reading.aside["id_column"] = key  # for the answers to be filed under
     return reading.dataset(values)
 
 

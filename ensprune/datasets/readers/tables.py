@@ -1,7 +1,6 @@
 """A user's table of attributes with a target column."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from ensprune.datasets import leaks
 from ensprune.datasets.dataset import Dataset, Kind
@@ -18,7 +17,8 @@ from ensprune.datasets.times import is_sorted, time_ranks
 
 TABLE_KINDS: tuple[Kind, ...] = ("number", "category", "ignore")
 
-_MOST_CATEGORIES = 1_000
+_MOST_CATEGORIES = 1_000  # or more, if each has ten rows and their indicators fit in memory
+_MOST_INDICATOR_CELLS = 100_000_000
 
 
 def read_table(
@@ -55,14 +55,7 @@ def read_table(
     Returns:
         The rows, with ``notes`` on what was left out, merged or guessed.
     """
-    layout: dict[str, Any] = {"header": header, "header_row": header_row, "sheet": sheet}
-    values: dict[str, Any] = {"decimal": decimal, "keep_case": keep_case, "encoding": encoding}
-    roles: dict[str, Any] = {
-        "regression": regression,
-        "sample_weight": sample_weight,
-        "groups": groups,
-    }
-    options = Options(target, kinds, **layout, **values, **roles)
+    options = Options(**{name: given for name, given in locals().items() if name != "source"})
     return understand_table(read_sheet(source, options, limits.MAX_CELLS), options)
 
 
@@ -126,4 +119,7 @@ def _guess(cells: Cells, options: Options) -> tuple[Kind, str]:
 def _most(cells: Cells) -> float:
     """How many different values a column of categories may have."""
     n_filled = cells.counts[~is_among(cells.texts, NUMBER_GAPS)].sum()
-    return min(_MOST_CATEGORIES, max(n_filled / 2, 20), len(cells.column) - 1)
+    affordable = max(
+        _MOST_CATEGORIES, min(n_filled / 10, _MOST_INDICATOR_CELLS / len(cells.column))
+    )
+    return min(affordable, max(n_filled / 2, 20), len(cells.column) - 1)

@@ -109,6 +109,11 @@ def test_useless_column_is_left_out_and_the_user_is_told(name, values, reason):
     assert f"Column {name!r} is left out" in told(data)
 
 
+def test_over_a_thousand_categories_count_if_each_has_many_rows():
+    table = pd.DataFrame({"shop": [f"s{n % 1200}" for n in range(12_000)], "label": [0, 1] * 6_000})
+    assert read_table(file(table)).X["shop"].nunique() == 1_200
+
+
 def test_thousands_of_texts_are_left_out_even_if_each_recurs():
     table = people(6000).assign(city=[f"street {n % 2000}" for n in range(6000)])
     assert "'city' is left out: it is free text, with 2,000" in told(read_table(file(table)))
