@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ensprune._errors import NeedsAnswer
 from ensprune._types import Floats, Indices
@@ -151,42 +151,6 @@ def _is_code(values: Floats, classes: Indices) -> bool:
 def _correlation(values: Floats, ranks: Floats) -> float:
     pair = pd.DataFrame({"values": values, "ranks": ranks})
     return abs(pair.corr("spearman", min_periods=max(len(pair) // 2, 20)).iloc[0, 1])
-
-
-def member_warnings(outputs: Mapping[Any, Any], y: pd.Series) -> list[str]:
-    """Warnings that name the members that are always right, or whose classes look swapped.
-
-    `outputs` has labels or numbers by member, or probabilities by (member, class).
-    """
-    if len(y) < 10 or not outputs:
-        return []
-    (key, first), perfect, swapped = next(iter(outputs.items())), [], []
-    if isinstance(key, tuple):
-        classes = list(dict.fromkeys(label for _, label in outputs))
-        truth = pd.Index(classes).get_indexer(y)
-        for name in dict.fromkeys(name for name, _ in outputs):
-            shares = np.array([outputs[name, label] for label in classes])
-            lift = shares[truth, np.arange(len(y))] - shares.mean(axis=1)[truth]
-            perfect += [name] * np.array_equal(shares.argmax(axis=0), truth)
-            swapped += [name] * bool(lift.mean() < -3 * lift.std() / len(y) ** 0.5 - 1e-9)
-    else:
-        truth = first.categories.get_indexer(y) if hasattr(first, "codes") else y.to_numpy()
-        perfect = [
-            name
-            for name, own in outputs.items()
-            if all(np.array_equal(_codes(own)[:n], truth[:n]) for n in (99, None))
-        ]
-    copy = f"is right on all {len(y):,} rows. It may copy the truth, or have trained on them"
-    wrong = "does worse than chance. Its probabilities may be of another class"
-    return _warning("member", perfect, copy) + _warning("member", swapped, wrong)
-
-
-def _codes(column: Any) -> NDArray[Any]:
-    return getattr(column, "codes", column)
-
-
-def _warning(noun: str, names: list[str], remark: str) -> list[str]:
-    return [f"{subject(noun, names)} {remark}."] if names else []
 
 
 def subject(noun: str, names: list[str]) -> str:

@@ -20,7 +20,7 @@ BUNDLED = [name for name in list_datasets() if dataset_info(name).download is No
 each_kind = pytest.mark.parametrize("kind", POOL_KINDS)
 
 
-@each_kind
+@pytest.mark.parametrize("kind", ["elm", "forest", "mixed"])  # "trees" is a forest's settings
 def test_passes_the_estimator_checks(kind):
     check_estimator(make_pool(kind, 5, 0), expected_failed_checks=RANDOM_DRAWS, on_skip=None)
 

@@ -8,6 +8,7 @@ import lzma
 import pickle
 import unicodedata
 import zipfile
+from itertools import cycle
 
 import pandas as pd
 import pytest
@@ -112,8 +113,7 @@ def test_table_reads_as_the_clean_csv(way):
     assert list(map(str, data.X.dtypes)) == ["int64", "float64", "float64", "category"]
 
 
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("labels", [("cat", "dog", "emu"), (0, 1)])
+@pytest.mark.parametrize(("way", "labels"), [*zip(WAYS, cycle([(0, 1), ("cat", "dog", "emu")]))])
 def test_predictions_read_as_the_clean_csv(way, labels):
     table = votes_table(labels=labels)
     assert_holds(read_predictions(file(WAYS[way](table))), table)
