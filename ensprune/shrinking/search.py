@@ -64,7 +64,7 @@ def forest_members(fitted: Any) -> Members:
             "This forest sits inside a calibration, a tuned threshold or a transformed target, "
             "which would not suit the small model. Shrink the forest, then fit that step again."
         )
-    return members.with_voting("soft")
+    return members
 
 
 def outputs_of(model: Any, X: Any, target: Target) -> Floats:
