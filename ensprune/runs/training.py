@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -105,6 +106,8 @@ def _weight_keyword(model: Any) -> str:
     if isinstance(model, Pipeline):
         name, last = model.steps[-1]
         return f"{name}__{_weight_keyword(last)}"
+    if isinstance(model, TransformedTargetRegressor):
+        return _weight_keyword(model.regressor)
     if _is_search(model):
         return _weight_keyword(model.estimator)
     # A voting model takes weights among its other keywords, and names a member that does not.

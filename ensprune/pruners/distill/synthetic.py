@@ -115,6 +115,8 @@ def _as_table(X: Any) -> Any:
         return X.tocsr()
     if isinstance(X, pd.DataFrame):
         return X
+    if hasattr(X, "to_pandas"):  # another library's frame, whose names the model may know
+        return X.to_pandas()
     # As objects, because NumPy would turn the numbers in a list of mixed rows into text.
     table = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
     if table.ndim != 2:
