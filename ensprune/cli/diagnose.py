@@ -68,6 +68,8 @@ def _seems_predictions(options: dict[str, Any]) -> bool:
     is_told = options["predictions"] or any(options[n] is not None for n in ("model", *RECIPE))
     if is_told or not all(Path(file).is_file() for file in files):
         return False
+    if options["truth_file"] or options["id_column"] or options["class_names"]:
+        return True
     given = Options(options["target"], **options["reading"])
     return holds_predictions(read_sheets(files, given, limits.MAX_PREDICTION_CELLS))
 

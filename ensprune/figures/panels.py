@@ -2,6 +2,7 @@
 
 import plotly.graph_objects as go
 
+from ensprune._words import counted
 from ensprune.figures.theme import DROPPED, KEPT, WHOLE_POOL, name_columns, new_figure, plain
 from ensprune.runs.diagnosis_report import Diagnosis
 from ensprune.runs.prices import Prices
@@ -60,7 +61,7 @@ def prices_figure(prices: Prices) -> go.Figure:
     """The held-out score of the kept members and of the best single one. Better is always up."""
     metric, offers = prices.metric, prices.offers
     figure = new_figure("Cost, at most", f"Held-out {metric.title}")
-    together = [(offer.test_score, ", ".join(offer.member_names[:5])) for offer in offers]
+    together = [(offer.test_score, counted(len(offer.member_names), "member")) for offer in offers]
     alone = [(offer.best_member_test_score, offer.best_member) for offer in offers]
     for name, look, points in (("Kept members", KEPT, together), ("Best single", DROPPED, alone)):
         figure.add_scatter(
@@ -69,7 +70,7 @@ def prices_figure(prices: Prices) -> go.Figure:
             y=[score for score, _ in points],
             text=[plain(f"{metric.format(score)}: {who}") for score, who in points],
             mode="lines+markers",
-            line=look.line(),
+            line=look.line(shape="hv"),
             marker=look.marker(size=11),
             hovertemplate="%{text}<extra></extra>",
         )

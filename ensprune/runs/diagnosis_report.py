@@ -124,8 +124,8 @@ class Diagnosis(Report):
             lead = f"One member may be enough: {self.best_member}."
         elif payoff.alone.within_noise:
             lead = "Combining the members seems to pay, but the rows are too few to be sure."
-        elif self.metric.shortfall(pruned.baseline, self.best_held_out) > 0:
-            lead = f"Combining all {size:,} does harm, but combining {kept:,} of them pays."
+        elif self.metric.shortfall(pruned.baseline, self.best_held_out) >= 0:
+            lead = f"Combining all {size:,} does not pay, but weighing {kept:,} of them does."
         else:
             lead = "Combining the members pays."
         return f"{lead} {voices} {scores}."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class Prices:
         table += [
             (
                 offer.best_member,
-                f"{offer.price:,.6g}",
+                f"{offer.price:,.10g}",
                 show(offer.best_member_test_score),
                 f"{len(offer.member_names):,}",
                 show(offer.test_score),
@@ -54,8 +55,8 @@ class Prices:
             for offer in self.offers
         ]
         words = (
-            f"At each cost, this is the {self.metric.title} on held-out rows of the best member "
-            "that it pays for, alone, and of the members that `max_cost` would keep, together."
+            "Each cost pays for one member alone, or for several together. This is their "
+            f"{self.metric.title} on held-out rows."
         )
         return Section("What each price buys", [words, table])
 
@@ -67,13 +68,13 @@ def price_steps(
     chooser, judge = (Objective.of(table, trial.metric) for table in (trial.selection, trial.test))
     costs, offers = trial.selection.costs, []
     unlimited = yield from clone(pruner).set_params(max_cost=None)._pruning(trial.selection)
-    asked = [costs[chooser.ranking[0]], pruner.get_params()["max_cost"]]
+    top, limit = costs[unlimited.members].sum(), pruner.get_params()["max_cost"]
 
     def alone(table: Table, price: float) -> np.ndarray:
         ranking = Objective.of(table, trial.metric).ranking
         return Budget(table, price).affordable([], ranking)[:1]
 
-    for price in _ladder(costs, costs[unlimited.members].sum(), asked):
+    for price in _ladder(costs, top, costs[chooser.ranking[0]], limit):
         within, together, single = clone(pruner).set_params(max_cost=price), [], []
         for part in parts:
             selection, test = part.selection, part.test
@@ -89,11 +90,15 @@ def price_steps(
     return Prices(offers, judge.metric)
 
 
-def _ladder(costs: Floats, top: float, asked: Sequence[float | None]) -> list[float]:
-    """Round prices in equal ratios, and in place of their nearest, those that are `asked` for."""
-    exact = [costs.min(), top, *(price for price in asked if price is not None)]
+def _ladder(costs: Floats, top: float, best: float, limit: float | None) -> list[float]:
+    """The cheapest member's price, the best one's, the `top` and any `limit`, and some between."""
+    fixed = [_rounded_up(price, 3) for price in (costs.min(), best, top)]
+    fixed += [] if limit is None else [float(limit)]
     low = costs[costs > 0].min(initial=top)
-    between = np.geomspace(low, top, N_PRICES)[1:-1] if top > low else []
-    rounded = [float(f"{price:.2g}") for price in between]
-    apart = [p for p in rounded if not np.isclose(p, exact, rtol=0.25, atol=0).any() and p > low]
-    return sorted({float(price) for price in (*exact, *apart)})
+    between = [_rounded_up(p, 2) for p in np.geomspace(low, top, N_PRICES)[1:-1]] if low else []
+    return sorted({*fixed, *(p for p in between if not np.isclose(p, fixed, 0.25, 0).any())})
+
+
+def _rounded_up(price: float, figures: int) -> float:
+    """So that it can be typed, and still pays for the same members."""
+    return float(Context(figures, ROUND_CEILING).create_decimal(f"{price:.13g}"))

@@ -65,7 +65,7 @@ def test_independent_members_pay_and_more_of_them_would():
 def test_unlike_members_get_no_forecast_and_the_good_ones_are_kept():
     found = diagnose(Votes(*panel([0.8, 0.75, 0.75, *[0.15] * 9])))
     assert found.forecast is None and found.payoff.result.members.tolist() == [0, 1, 2]
-    assert found.verdict.startswith("Combining all 12 does harm, but combining 3 of them pays")
+    assert found.verdict.startswith("Combining all 12 does not pay, but weighing 3 of them does")
 
 
 @pytest.mark.parametrize("table", [near_copies(), panel([0.4, 0.95, 0.4])])

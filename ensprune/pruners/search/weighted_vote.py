@@ -19,6 +19,7 @@ from ensprune.pruners.result import PruneResult, Step
 from ensprune.scoring.votes import Votes
 
 _LEAST_GAIN = 1.0  # of log-likelihood, which is Akaike's price for one more weight
+_CRUMBS = 0.02  # of all the weight
 _DECIMALS = 4  # of a weight, so that it can be typed, and is the same on every processor
 
 
@@ -46,6 +47,7 @@ class WeightedVote(Pruner):
     fidelity = "secondary source"
     departures = (
         "The model is the source's. Its use for pruning, the floor of 0 and the penalty are ours.",
+        "The lightest members, which together hold 2% of the weight or less, are dropped.",
         "Under a limit, members join one by one, by their gain or by their gain for the price, "
         "whichever ends better.",
         "The best member is kept alone unless the vote beats it by more than one standard error.",
@@ -83,7 +85,7 @@ class WeightedVote(Pruner):
     def _fits(self, logit: Logit, pool: Indices, budget: Budget) -> Iterator[Fit]:
         """Fits within the limits: that of the whole pool if it is, or else those on the way up."""
         if self.size is None:
-            free = logit.fit(pool, np.zeros(len(pool)))
+            free = _without_crumbs(logit.fit(pool, np.zeros(len(pool))))
             if len(free.members) <= (self.max_size or len(pool)) and budget.left(free.members) >= 0:
                 yield free
                 return
@@ -180,6 +182,13 @@ def _without_twins(votes: Votes, pool: Indices) -> Indices:
         pool = pool[np.argsort(votes._costs[pool], kind="stable")]
     first = {votes.codes[:, member].tobytes(): member for member in pool[::-1]}
     return pool[np.isin(pool, list(first.values()))]
+
+
+def _without_crumbs(fit: Fit) -> Fit:
+    """Each member costs a call, and the lightest hardly ever turn a vote."""
+    lightest = np.argsort(fit.weights, kind="stable")
+    kept = np.sort(lightest[fit.weights[lightest].cumsum() > _CRUMBS * fit.weights.sum()])
+    return Fit(fit.members[kept], fit.weights[kept], fit.loss)
 
 
 def _beats(votes: Votes, result: PruneResult, rival: PruneResult) -> bool:
