@@ -96,7 +96,7 @@ def are_alike(objective: Objective) -> bool:
     table = objective.outputs
     if table.source and isinstance(table.source.members.ensemble, FORESTS + BAGGING):
         return True
-    halves = [table.take(rows=slice(start, None, 2)) for start in (0, 1)]
+    halves = [table.take(rows=np.arange(start, table.n_rows, 2)) for start in (0, 1)]
     first, second = (Objective.of(half, objective.metric).member_scores() for half in halves)
     spread = np.sqrt(np.maximum(np.cov(first, second)[0, 1], 0))  # luck does not recur
     return bool(spread < abs(objective.score() - objective.member_scores().mean()) / 3)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ensprune._checks import as_seed
 from ensprune._generators import completed
-from ensprune._types import Floats, Seed
+from ensprune._types import Seed
 from ensprune.datasets.dataset import Dataset
 from ensprune.diversity import good_bad, voices
 from ensprune.pruners.registry import get_pruner
@@ -141,7 +141,7 @@ def _checked_rows(table: Any) -> Rows:
 def _payoff(rows: Rows, objective: Objective, seed: int | None) -> Generator[None, None, Payoff]:
     """The best member and a pruned pool, each judged on folds that did not choose it."""
     metric, outputs = objective.metric, objective.outputs
-    mode = "predictions" if metric.needs != "labels" else "votes"
+    mode: Any = "votes" if metric.needs == "labels" else "predictions"
     pruner = make_pruner(None, mode, metric, seed, regression=rows.regression)
     trial, (result, _), folds = yield from cross_validate(
         rows, Chooser(pruner), metric, N_FOLDS, seed
@@ -154,7 +154,7 @@ def _payoff(rows: Rows, objective: Objective, seed: int | None) -> Generator[Non
     payoff = Payoff(method_name(type(pruner)), result, pruned, alone)
     with suppress(ValueError):  # where early exit does not apply
         asked = result if payoff.prunes else get_pruner("bagging").prune(outputs)
-        n_asked: Floats = early_exit(outputs, asked, MAX_CHANGED).apply(outputs)[1]
+        n_asked = early_exit(outputs, asked, MAX_CHANGED).apply(outputs)[1]
         payoff = payoff._replace(mean_asked=float(outputs.target.mean(n_asked)))
     return payoff
 

@@ -119,7 +119,9 @@ class Diagnosis(Report):
         best_few = f", {whole}, and {kept:,} chosen and weighted ones {show(pruned.score)}"
         scores += best_few if kept > 1 else f", and {whole}"
         if self.one_is_enough:
-            lead = keep_one
+            gains = not payoff.alone.within_noise and payoff.alone.loss > AS_GOOD[self.metric.unit]
+            slips = f"Keep one member, {self.best_member}: the others only even out its slips."
+            lead = slips if gains else keep_one
         elif payoff.alone.loss <= 0:
             lead = f"One member may be enough: {self.best_member}."
         elif payoff.alone.within_noise:
@@ -171,14 +173,15 @@ class Diagnosis(Report):
         return " ".join([self.command, *flags])
 
     def sections(self) -> list[Section]:
-        errors, call = "residuals" if self.some_right is None else "errors", self.next_call or ""
+        errors, call = "residuals" if self.some_right is None else "errors", self.next_call
+        how: list[TextTable] = [[("This does it:",), (call,)]] if call else []  # so never wrapped
         voices = (
             f"Two members' {errors} have a mean correlation of {self.correlation:.2f}, so the "
             f"{len(self.members):,} average out no better than {self.effective_votes:.1f} "
             "independent members would."
         )
         return [
-            Section("What next?", [self.advice, *[[("This does it:",), (call,)]] * bool(call)]),
+            Section("What next?", [self.advice, *how]),
             Section("Does the vote pay?", self._scores()),
             Section("How many independent voices?", [voices]),
             Section("Who is redundant?", self._redundancy()),
@@ -228,7 +231,7 @@ class Diagnosis(Report):
 
     def _scores(self) -> list[str | TextTable]:
         show, payoff, scores = self.metric.format, self.payoff, self.members["score"]
-        table = [
+        table: TextTable = [
             (self.metric.heading, f"All {self.table.n_rows:,} rows", "Held-out folds"),
             (f"Best member, {self.best_member}", show(scores.iloc[0]), show(self.best_held_out)),
             ("Average member", show(scores.mean()), ""),

@@ -10,11 +10,13 @@ import numpy as np
 
 from ensprune._checks import check_number
 from ensprune.pruners.result import PruneResult
+from ensprune.runs.defaults import commonest_share
 from ensprune.runs.exit_policy import THRESHOLDS, ExitPolicy, as_blend, rule_of
 from ensprune.runs.folds import Part, held_out
 from ensprune.runs.intervals import Difference, paired_difference
-from ensprune.runs.report import Section
+from ensprune.runs.report import Section, TextTable
 from ensprune.runs.trial import Trial
+from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Objective, Table, check_outputs
 
 _MOST_NAMED = 12
@@ -58,7 +60,7 @@ def early_exit(
         threshold=1.0,
         classes=None if getattr(votes, "holds", "") == "answers" else tuple(votes.classes.tolist()),
         rule=rule_of(votes),
-        _members=votes.source and votes.source.members.take(members[order]),
+        _members=votes.source.members.take(members[order]) if votes.source else None,
     )
     spent = np.cumsum(np.broadcast_to(prices, len(order))[order])
     found = [_lowest(replace(policy, bend=bend), votes, max_changed) for bend in (0.0, 0.5)]
@@ -118,9 +120,10 @@ class JudgedExit:
     def of(
         cls, trial: Trial, result: PruneResult, parts: Sequence[Part], max_changed: float
     ) -> JudgedExit:
-        """A metric of probabilities gives way to accuracy, since an early vote gives a label."""
+        """A metric of probabilities gives way to one of labels."""
         test, metric = trial.test, Objective.of(trial.test, trial.metric).metric
-        metric = metric if metric.needs == "labels" else Objective.of(test, "accuracy").metric
+        if metric.needs != "labels":
+            metric = METRICS["balanced_accuracy" if commonest_share(trial.rows) else "accuracy"]
         policies = [early_exit(part.selection, part.result, max_changed) for part in parts]
 
         def replayed(policy: ExitPolicy, part: Part) -> np.ndarray:
@@ -144,7 +147,7 @@ class JudgedExit:
             float(mean(asked)),
             None if test._costs is None else float(mean(spent)),
             float(mean(early != full)),
-            paired_difference(metric, test.target, *blends[:2], trial.blocks),
+            paired_difference(metric, test.target, blends[0], blends[1], trial.blocks),
             (size, metric.score(test.target, blends[2])),
         )
 
@@ -160,7 +163,7 @@ class JudgedExit:
     def section(self) -> Section:
         policy, found, (size, fixed) = self.policy, self.difference, self.fixed
         show = found.metric.format
-        table = [
+        table: TextTable = [
             ("On the held-out rows", "Members asked", "Answers changed", found.metric.heading),
             ("All the kept members", f"{len(policy.names):,}", "", show(found.baseline)),
             ("Early exit", f"{self.asked:.1f}", f"{self.changed:.1%}", show(found.score)),
@@ -172,12 +175,12 @@ class JudgedExit:
             f"{100 * self.max_changed:g}% of the answers on the rows that settled them."
         )
         steps = zip(policy.names[:_MOST_NAMED], policy.weights, policy.needed, strict=False)
-        order = [("Ask", "Weight", "Stop at a lead above")]
+        order: TextTable = [("Ask", "Weight", "Stop at a lead above")]
         order += [(name, f"{weight:.4g}", f"{lead:.4g}") for name, weight, lead in steps]
         more = [("and so on, as the policy's file has it", "", "")] * (
             len(policy.names) > _MOST_NAMED
         )
-        return Section("Early exit", [table, rule, order + more])
+        return Section("Early exit", [table, rule, [*order, *more]])
 
     def facts(self) -> dict[str, Any]:
         found = self.difference

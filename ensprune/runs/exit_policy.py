@@ -246,7 +246,7 @@ class ExitPolicy:
 
     def _arrivals(self, ask: Callable[[str], Any]) -> Iterator[dict[str, Any]]:
         tally: dict[Any, float] = defaultdict(float)  # by what settles a tie
-        labels = dict(enumerate(self.classes or ()))
+        labels: dict[Any, Any] = dict(enumerate(self.classes or ()))
         for name, weight, rest, needed in zip(
             self.names, self.weights, self._rests(), self.needed, strict=True
         ):

@@ -14,7 +14,7 @@ from ensprune._types import Floats
 from ensprune.pruners.base import Pruner
 from ensprune.pruners.budget import Budget
 from ensprune.runs.folds import Part, held_out
-from ensprune.runs.report import Section
+from ensprune.runs.report import Section, TextTable
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.objective import Objective, Table
@@ -42,8 +42,8 @@ class Prices:
 
     def section(self) -> Section:
         show = self.metric.format
-        table = [("Best single member", "Cost up to", "Alone", "Kept", "Together", "On selection")]
-        table += [
+        titles = "Best single member", "Cost up to", "Alone", "Kept", "Together", "On selection"
+        offers: TextTable = [
             (
                 offer.best_member,
                 f"{offer.price:,.10g}",
@@ -58,7 +58,7 @@ class Prices:
             "Each cost pays for one member alone, or for several together. This is their "
             f"{self.metric.title} on held-out rows."
         )
-        return Section("What each price buys", [words, table])
+        return Section("What each price buys", [words, [titles, *offers]])
 
 
 def price_steps(

@@ -116,7 +116,7 @@ class Marks(Votes):
 
 def answer_key(answer: object) -> str | None:
     """What two open answers share if they are the same, or None for no answer."""
-    text = "" if pd.isna(answer) else str(answer).strip().casefold()  # type: ignore[call-overload]
+    text = "" if pd.isna(answer) else str(answer).strip().casefold()
     try:
         return str(Decimal(text).normalize() + 0) if len(text) < 25 else text
     except (InvalidOperation, ArithmeticError):

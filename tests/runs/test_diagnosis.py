@@ -30,10 +30,10 @@ def panel(accuracies, n_rows=1000, seed=0):
     return np.where(rng.random(wrong.shape) < accuracies, y, wrong), y.ravel()
 
 
-def near_copies(n_members=6):
+def near_copies(n_members=6, slip_share=0.01):
     said, y = panel([0.7])
     rng = np.random.default_rng(1)
-    slips = rng.random((len(y), n_members)) < 0.02
+    slips = rng.random((len(y), n_members)) < slip_share
     return np.where(slips, rng.integers(4, size=slips.shape), said), y
 
 
@@ -74,6 +74,12 @@ def test_one_member_is_enough_among_copies_or_beside_poor_ones(table):
     best = f"member_{Votes(*table).member_hits.argmax()}"
     assert found.verdict.startswith(f"One member is enough: keep {best}.")
     assert found.next_call is None
+
+
+def test_copies_whose_vote_gains_are_still_one_voice_and_the_gain_is_told():
+    found = diagnose(Votes(*near_copies(slip_share=0.05)))
+    assert found.verdict.startswith("Keep one member") and found.payoff.alone.loss > 1
+    assert f"{found.payoff.pruned.baseline:.1%}" in found.verdict
 
 
 def test_the_luckiest_of_many_guessers_is_not_flattered():

@@ -70,7 +70,7 @@ class WeightedVote(Pruner):
             while len(members) < (self.size or 0):
                 spare = self._options(budget, members, ranking)[0]
                 members, weights = np.append(members, spare), np.append(weights, 10.0**-_DECIMALS)
-            return PruneResult.of(votes, members, weights, **budget.details(members))
+            return replace(PruneResult.of(votes, members, weights), details=budget.details(members))
 
         pool = self._options(budget, ranking[:0], ranking)
         best = alone = result(pool[:1], np.ones(1))
@@ -144,7 +144,7 @@ class Logit:
             chances, log_totals = self._softmax(weights @ ballots)
             value = log_totals - weights @ hits + self._penalty * weights @ weights
             slope = ballots @ chances.ravel() - hits + 2 * self._penalty * weights
-            return value / self._n_rows, slope / self._n_rows
+            return float(value) / self._n_rows, slope / self._n_rows
 
         with one_thread():
             found = minimize(
