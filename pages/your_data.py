@@ -20,7 +20,7 @@ def example_table() -> pd.DataFrame:
 def example_predictions() -> pd.DataFrame:
     trial = make_trial(load_dataset("vehicle"), "mixed", 25, random_state=0)
     parts = [
-        pd.DataFrame(votes.classes[votes.codes], columns=votes.member_names).assign(
+        pd.DataFrame(votes.labels(votes.codes), columns=votes.member_names).assign(
             truth=votes.classes[votes.truth]
         )
         for votes in (trial.selection, trial.test)
