@@ -148,7 +148,7 @@ def read_json_lines(name: str, lines: Iterable[tuple[int, str]], max_cells: int)
     """An object on each line. The keys of an object inside it are named like "usage.cost"."""
     records, keys = {}, set[str]()
     for number, line in lines:
-        if line.strip():
+        if line.strip() and not line.startswith(("#", "//", "```")):
             try:
                 records[number] = json.loads(line, parse_int=str, parse_float=str)
                 keys.update(records[number].keys())

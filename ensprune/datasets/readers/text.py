@@ -17,7 +17,7 @@ _BLOCK = 2**17
 _WESTERN = "ascii utf-8 utf-8-sig utf-16 utf-32 cp1252"
 _OTHER_SCRIPTS = " cp1251 cp1253 cp1255 cp1256 cp874 cp932 cp949 gb18030 big5"
 _NOT_A_TABLE = re.compile(rb'(?im)\s*(\[?\s*\{\s*("|$)|\[\s*(\[|$)|<(\?xml|!doctype|html|table))')
-_JSON_LINES = re.compile(rb"\s*\{.*\}[ \t]*\n\s*\{")
+_JSON_LINES = re.compile(rb"(\s*+(#|//|```).*+)*+\s*\{.*\}[ \t]*\n\s*\{")
 _ARFF = re.compile(rb"(?i)(\s*+%.*+)*+\s*@relation")
 _LIBSVM = re.compile(rb"(?m)(#.*+\s*+|[-+\d.]+ *\n)*+[-+\d.]+([ \t]+(qid|\d+):[-+.\deE]+)+\s*(#|$)")
 

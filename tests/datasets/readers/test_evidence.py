@@ -289,6 +289,9 @@ def test_a_column_that_stays_unexplained_stops_the_run():
     message, answers = asked(each(PETS, columns))
     assert '`kinds={"worst": "ignore"}`' in message
     assert read_outputs(each(PETS, columns), **answers["Leave out worst"]).member_names == MEMBERS
+    blank = file(pd.DataFrame({"truth": made(PETS)[0], "pred": ""}), "knn.csv")
+    with pytest.raises(ValueError, match=r"knn\.csv holds no member's predictions"):
+        read_outputs([*each(PETS, columns), blank], kinds={"worst": "ignore"})
     prices = pd.DataFrame({"y": np.linspace(100, 900, 40), "rf": 500.5, "rooms": [2, 3] * 20})
     assert "'rooms' of table.csv is mostly near 2.5" in asked(file(prices), regression=True)[0]
 

@@ -65,7 +65,7 @@ def test_annotators_who_each_saw_a_few_rows_abstain_on_the_others():
 def test_json_lines_may_nest_and_mix_types_and_a_broken_line_is_named():
     records = [{"truth": n % 2, "votes": {"a": [0, "1", None][n % 3], "b": 1}} for n in range(6)]
     text = "\n".join(map(json.dumps, records))
-    assert cells(read_outputs(file(text))) == [[0, 1], [1, 1], [None, 1]] * 2
+    assert cells(read_outputs(file(f"# run 3\n{text}"))) == [[0, 1], [1, 1], [None, 1]] * 2
     with pytest.raises(ValueError, match=r"Line 6 of table\.csv is no JSON object"):
         read_outputs(file(text[:-3]))
 

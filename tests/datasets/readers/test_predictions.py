@@ -23,6 +23,7 @@ def test_votes_from_the_table_score_as_the_columns_do():
         ((0, 1), {0: "0,00", 1: "1.000000000000000000e+00"}),
         ((False, True), {False: "0", True: "1"}),
         (("no", "yes"), {"no": "NO ", "yes": " Yes"}),
+        (("A", "B"), {"A": "(A)", "B": "b."}),
         (("NA", "None"), {"NA": "NA", "None": "none"}),
         (("0.5", "1.5"), {"0.5": "0.50", "1.5": "1.5"}),
     ],

@@ -162,6 +162,15 @@ def _check_explained(reading: Joined, members: list[Member], holds: Holds) -> No
         if is_odd_file or (is_odd_number and not shapes.is_id_or_time(cells, unnamed=True)):
             why = reading.found[name].note
             raise reading.unexplained(name, f"{cells.where} is unexplained: {why}.")
+    files = Counter(part.name for part in reading.parts.values())
+    for owner, part in reading.parts.items():
+        is_truth = owner == reading.truth_file or list(reading.holders) == [owner]
+        is_left_out = any(reading.origins.get(name, "?")[0] == owner for name in reading.chosen)
+        if members and files[part.name] == 1 and not (is_truth or is_left_out or owner in by_owner):
+            raise ValueError(
+                f"{part.name} holds no member's predictions: its columns are "
+                f"{quote(part.names, 8)}. Fill them in, or leave the file out."
+            )
     if holds == "numbers" and reading.y is not None and reading.y.count() >= 20:
         low, high = reading.y.quantile([0.01, 0.99])
         for name, cells in reading.columns.items():

@@ -29,7 +29,7 @@ class Joined(Reading):
 
     Attributes:
         truth: The name of the truth's column, if it is sought and found.
-        holders: The parts that have it.
+        holders: The parts that have it; and `truth_file`, the one that has no member.
         origins: For each column that may be a member's, its part and its name there.
         columns: Those of them that nothing has left out yet.
         sure: Those that are members whatever their values.
@@ -52,6 +52,7 @@ class Joined(Reading):
         self.options, (self.parts, present) = options, aligned_parts(sheets, options)
         self.titles = {owner: self._titles(part) for owner, part in self.parts.items()}
         only = truth.truth_file(self.parts, self.titles, options.truth_file) if seek_truth else None
+        self.truth_file = only
         among = {owner: part for owner, part in self.parts.items() if only in (None, owner)}
         self.holders = truth.holders(among, self.titles, options) if seek_truth else {}
         self.truth = next((cells.name for cells in self.holders.values()), None)

@@ -10,7 +10,7 @@ from ensprune._types import Indices
 from ensprune._words import counted
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members.joining import Joined
-from ensprune.datasets.readers.values import LABEL_GAPS, NUMBER_GAPS, quote
+from ensprune.datasets.readers.values import LABEL_GAPS, NUMBER_GAPS, label_key, quote
 
 RENAME = 'say which is which, as in `class_names={{"{}": "{}"}}`'
 
@@ -20,8 +20,15 @@ def coded(cells: Cells, reading: Joined) -> tuple[NDArray[np.integer], list[Any]
     classes, renamed = reading.classes, reading.other_names
     gaps = LABEL_GAPS if isinstance(next(iter(classes), ""), str) else NUMBER_GAPS
     ways = [[renamed.get(label, label) for label in classes]] * bool(renamed) + [classes]
-    found = [cells.like_labels(way, gaps) for way in ways]
-    return min(found, key=lambda way: np.count_nonzero(way[0] >= len(classes)))
+    tries = [cells.like_labels(way, gaps) for way in ways]
+    codes, found, note = min(tries, key=lambda way: np.count_nonzero(way[0] >= len(classes)))
+    # "B." and "(B)" are answers too. The last place is that of a gap.
+    bare = (label_key(str(label).strip(" .()[]*'\"")) for label in found[len(classes) :])
+    places = [classes.index(reading.known[k]) if k in reading.known else None for k in bare]
+    if any(place is not None for place in places):
+        own = [code if place is None else place for code, place in enumerate(places, len(classes))]
+        codes = np.array([*range(len(classes)), *own, -1], codes.dtype)[codes]
+    return codes, found, note
 
 
 def voters(columns: list[Cells], reading: Joined, among_scores: bool) -> list[Cells]:
@@ -46,10 +53,11 @@ def voters(columns: list[Cells], reading: Joined, among_scores: bool) -> list[Ce
 
 
 def _why_no_vote(cells: Cells, used: set[str], reading: Joined) -> str:
-    if used.isdisjoint(reading.known):
-        return f"none of its values ({quote(sorted(used), 3)}) is a label of the truth"
+    if cells.counts.max() == 1 and used.isdisjoint(reading.known):
+        return "it differs on every row, as an id does"
     codes, truth, sizes = _against_truth(cells, reading)
-    answers = codes[codes < len(sizes)]
+    if not len(answers := codes[codes < len(sizes)]):
+        return f"none of its values ({quote(sorted(used), 3)}) is a label of the truth"
     hits, chance = np.sum(codes == truth), sizes[answers].sum() / sizes.sum()
     is_stray = len(answers) < len(codes) / 2 and len(used) > 2 * len(sizes)
     is_blind = hits < chance + 3 * chance**0.5  # a member that often refuses still beats chance
@@ -101,8 +109,8 @@ def why_none(reading: Joined, holds: str) -> str:
 
 def votes(cells: Cells, reading: Joined) -> pd.Categorical:
     codes, found, note = coded(cells, reading)
-    if strangers := found[len(reading.classes) :]:
-        is_stranger = codes >= len(reading.classes)
+    if (is_stranger := codes >= len(reading.classes)).any():
+        strangers = [found[code] for code in np.unique(codes[is_stranger])]
         n_rows, codes = counted(int(is_stranger.sum()), "row"), np.where(is_stranger, -1, codes)
         note = f"{note}; " * bool(note) + f"on {n_rows} it abstains with {quote(strangers, 3)}"
     reading.record(cells, "member", note)
