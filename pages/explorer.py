@@ -69,7 +69,7 @@ with bar:
             "Early exit",
             True,
             key="early_exit",
-            help="Ask the whole pool one member at a time, and stop when the lead is safe. "
+            help="Ask one member at a time, and stop when the lead is safe. "
             "It needs a metric of labels, such as accuracy.",
             disabled=not has_exit(trial),
         )

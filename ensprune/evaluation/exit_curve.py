@@ -1,4 +1,4 @@
-"""The whole pool's early exit as a curve: what each threshold asks, and what it then scores."""
+"""Early exit as a curve: what each threshold asks, and what it then scores."""
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ensprune.evaluation.repeats import ROW_SETS
+from ensprune.pruners.result import PruneResult
 from ensprune.runs.early_exit import early_exit
 from ensprune.runs.exit_policy import THRESHOLDS, ExitPolicy
 from ensprune.runs.trial import Trial
@@ -49,8 +50,9 @@ def has_exit(trial: Trial) -> bool:
     return trial.selection.n_members > 1 and as_metric(trial.metric or "accuracy").needs == "labels"
 
 
-def exit_curve(trial: Trial) -> Generator[None, None, ExitCurve]:
-    policy = replace(early_exit(trial.selection), _members=None)  # it replays, and asks no model
+def exit_curve(trial: Trial, result: PruneResult | None) -> Generator[None, None, ExitCurve]:
+    """The policy asks the members of `result`, or else the whole pool."""
+    policy = replace(early_exit(trial.selection, result), _members=None)  # it asks no model here
     score, parts = as_metric(trial.metric or "accuracy").name, []
     for rows in ROW_SETS:
         curve = policy.curve(getattr(trial, rows), trial.metric).set_index("threshold")
@@ -58,10 +60,10 @@ def exit_curve(trial: Trial) -> Generator[None, None, ExitCurve]:
         parts.append(curve.rename(columns={"asked": "size", "score": score}).add_prefix(f"{rows}_"))
         yield
     placed, first = pd.concat(parts, axis=1), trial.test.take(rows=slice(MAX_ROWS))
-    # A threshold that always stops after one member is no vote at all.
+    # A threshold that mostly stops after one member is no vote at all.
     sizes = placed["selection_size"]
     asked, wrong = {}, {}
-    for name in placed.index[(sizes > 1) | (sizes == sizes.max())]:
+    for name in placed.index[(sizes > 1.5) | (sizes == sizes.max())]:
         labels, asked[name] = replace(policy, threshold=POINTS[name]).apply(first)
         wrong[name] = labels != first.votes.labels(first.truth)
         yield

@@ -34,8 +34,11 @@ _FIXED_LOOKS = {
 def series_looks(names: Iterable[str]) -> dict[str, Look]:
     """A look for each name. The baselines keep the colours that they have on every page."""
     taken = {look.color for look in _FIXED_LOOKS.values()}
-    free = (look for look in map(theme.series, itertools.count()) if look.color not in taken)
-    return {name: next(free) for name in names if name not in _FIXED_LOOKS} | _FIXED_LOOKS
+    free = [look for look in map(theme.series, range(8)) if look.color not in taken]
+    # Once the colours run out, they come again nearer to the ink, with another symbol.
+    free += [Look(f"color-mix(in srgb, {x.color} 50%, var(--ink))", x.dash, "cross") for x in free]
+    peers = [name for name in names if name not in _FIXED_LOOKS]
+    return dict(zip(peers, itertools.cycle(free))) | _FIXED_LOOKS
 
 
 def sizes_json(
@@ -123,7 +126,7 @@ def _exit_point(exits: ExitCurve, name: str) -> dict[str, Any]:
     return {
         "series": EXIT,
         "label": "Early exit",
-        "needed": exits.at(name).needed.round(3).tolist(),
+        "needed": exits.at(name).needed.clip(0).round(3).tolist(),
         **rows,
     }
 

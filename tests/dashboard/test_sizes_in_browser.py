@@ -82,7 +82,7 @@ def test_a_point_of_early_exit_shows_its_rows_and_one_rows_votes(visit):
     rows.click(position={"x": rows.bounding_box()["width"] - 1, "y": 40})
     page.wait_for_url("**row=*")
     row = int(query(page)["row"][0])
-    page.get_by_text(f"Row {row + 1}", exact=True).wait_for()
+    page.get_by_text(f"Test row {row + 1}", exact=True).wait_for()
     assert page.locator(".arrivals path.curve").count() == asked[row] == asked.max()
 
 

@@ -12,10 +12,10 @@ def why_worse_is_better(sweep: LabSweep) -> str:
     terms = term_words(sweep, "zero_one")
     alone, vote, diversity = terms["member_loss"], terms["loss"], terms["diversity"]
     if not all(sweep.change(term, best)[1] for term in ("member_loss", "loss")):
+        least = f" Its least error is {vote[best]}, at {values[best]}." * (best != start)
         return (
             f"**Here worse members make no clearly better vote.** The members are best at "
-            f"{values[start]}, where the vote errs on {vote[start]} of the selection rows. Its "
-            f"least error is {vote[best]}, at {values[best]}."
+            f"{values[start]}, where the vote errs on {vote[start]} of the selection rows.{least}"
         )
     text = (
         f"**They err more, but on different rows.** From {values[start]} to {values[best]}, the "

@@ -11,14 +11,20 @@ from sklearn.base import clone
 
 from ensprune._types import Floats, Indices
 from ensprune.dashboard.runtime import work
-from ensprune.dashboard.runtime.methods import Choice, Method, describe_scope, exact_scope
+from ensprune.dashboard.runtime.methods import (
+    Choice,
+    Method,
+    best_method,
+    describe_scope,
+    exact_scope,
+)
 from ensprune.dashboard.sidebar import Settings, current_settings
 from ensprune.dashboard.widgets.repeats import trial_at
 from ensprune.diversity import rank_members
 from ensprune.evaluation.exit_curve import ExitCurve, exit_curve, has_exit
 from ensprune.evaluation.size_curves import curve_sizes, place, random_band, results_by_size
 from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, FRONTIER, WHOLE_POOL
-from ensprune.pruners import get_pruner
+from ensprune.pruners import PruneResult, get_pruner
 from ensprune.runs.trial import Trial
 from ensprune.scoring.objective import Objective
 
@@ -146,10 +152,10 @@ def _run(
             found.refusals[method.name] = str(refusal)
         except Exception as error:  # a user's own method may have any fault
             found.refusals[method.name] = f"It failed with {type(error).__name__}: {error}"
-        if method.name == "random":  # what needs no choice of members comes with it
+        if method.name == "random":  # what is no method comes with it
             found += Found(seed, band=(yield from random_band(trial, seed)))
             if has_exit(trial):
-                found += Found(seed, exits=(yield from exit_curve(trial)))
+                found += Found(seed, exits=(yield from exit_curve(trial, _to_ask(trial, seed))))
     return found.placed_by(trial, quantities)
 
 
@@ -180,6 +186,13 @@ def _points(
         best = Objective.of(offered, trial.metric).ranking[:1].tolist()
         points[BEST_MEMBER] = Point.listed(BEST_MEMBER, "Best member", best, _everyone(trial))
     return points
+
+
+def _to_ask(trial: Trial, seed: int) -> PruneResult | None:
+    """Whom early exit asks. A file's members are unlike, so their equal vote is a poor start."""
+    if trial.pool is not None:
+        return None
+    return Method(best_method(trial)).pruner(trial, seed, budgeted=True).prune(trial.selection)
 
 
 def _everyone(trial: Trial) -> str:

@@ -30,8 +30,8 @@ The sentence names the best subset that a method found on the selection rows.
 
 **Exact frontier**: the best subset of each size on the selection rows, found by trying them all.
 
-**Early exit**: the whole pool, asked one member at a time until the lead is safe. Its size is the \
-mean number of members asked.
+**Early exit**: members are asked one at a time, until the lead is safe. Its size is the mean \
+number asked. It asks the whole pool or, in a file of predictions, those that Overview keeps.
 
 **Faint dots**: even sizes, whose vote can tie. The lines pass them by.
 
@@ -85,8 +85,9 @@ def frontier_caption(found: Found, metric: Metric) -> str:
             within = np.isin(point.members, largest.members).all()
             way = "unequal votes" if within else "other members"
             ways.setdefault(way, {})[escape(point.label)] = None
-    beaten = (f" It is beaten, with {way}, by {', '.join(labels)}." for way, labels in ways.items())
-    return f"The exact frontier tries every subset of {largest.scope}.{''.join(beaten)}"
+    beaten = "; and ".join(f"with {way} by {', '.join(labels)}" for way, labels in ways.items())
+    tried = f"The exact frontier tries every subset of {largest.scope}."
+    return f"{tried} It is beaten {beaten}." if ways else tried
 
 
 def csv_table(
@@ -112,7 +113,9 @@ def csv_table(
         exits = found.exits.placed.loc[found.exits.asked.columns]
         exits.columns = exits.columns.str.replace("_size", "_mean_asked")
         about = {"seed": found.seed, "point": exits.index, "subset": "Early exit"}
-        return pd.concat([pd.DataFrame(columns), exits.assign(**about, size=len(names))])
+        return pd.concat(
+            [pd.DataFrame(columns), exits.assign(**about, size=len(found.exits.policy.names))]
+        )
 
     return pd.concat(map(of_seed, seeds))
 

@@ -69,7 +69,9 @@ class Chart {
     const { data, frame: { left, right, top, bottom } } = this;
     const places = Object.values(this.points).flatMap((point) => point.places).filter(Boolean);
     const widths = [...places.map(([x]) => x), ...(this.isBySize ? [1, data.members.names.length] : [])];
-    const heights = [...places.flatMap(([, y, , sd]) => [y - sd, y + sd]), ...(data.band ?? []).flat().map(([, , mean]) => mean)];
+    // A few random members can be so poor that they would squeeze all else into a strip.
+    const random = (data.band ?? []).flat().filter(([size]) => size >= 5).map(([, , mean]) => mean);
+    const heights = [...places.flatMap(([, y, , sd]) => [y - sd, y + sd]), ...random];
     const across = axisFor(data.axes[0], widths, [left, right], (right - left) / 60);
     const up = axisFor(data.axes[1], heights, [bottom, top + 24], Math.max(bottom / 42, 5));
     this.x = across.to;

@@ -6,8 +6,8 @@ const AXIS_WIDTH = 28;
 /** The rows' numbers, from the one that stops first. */
 const byAsked = ({ asked }) => range(0, asked.length).sort((one, other) => asked[one] - asked[other]);
 
-function rowShapes({ point, row, nMembers }, width, height) {
-  const [order, bottom] = [byAsked(point), height - 18];
+function rowShapes({ point, row }, width, height) {
+  const [order, nMembers, bottom] = [byAsked(point), point.needed.length, height - 18];
   const x = scale([0, order.length], [AXIS_WIDTH, width]);
   const y = scale([0, nMembers], [bottom, 6]);
   const bar = (each, place) => box(x(place), bottom, x(place + 1) - x(place), Math.min(y(point.asked[each]) - bottom, -2));

@@ -1,7 +1,7 @@
 // Size against accuracy. Every point's members are in the browser, so pointing at one is enough.
 
 const REACH = 36; // pixels: a pointer further from every point means none of them
-const MOST_LARGE_MEMBERS = 40;
+const MOST_LARGE_LETTERS = 220; // of all the members' names, with their margins
 
 class Player {
   sizes = new Map();
@@ -122,7 +122,7 @@ class Player {
     this.root.style.setProperty("--least-height", `${80 + LINE * nNames}px`);
     if (JSON.stringify(members) === this.membersJson) return; // new buttons would drop the focus
     this.membersJson = JSON.stringify(members);
-    find(".members").classList.toggle("few", members.names.length <= MOST_LARGE_MEMBERS);
+    find(".members").classList.toggle("few", members.short.join("   ").length <= MOST_LARGE_LETTERS);
     find(".members").replaceChildren(
       ...members.ranking.map((value) => {
         const name = members.names[value];
@@ -173,15 +173,15 @@ class Player {
 
   drawExit(point) {
     const { arrivals, find } = this;
-    const view = { point, arrivals, row: this.position.row ?? arrivals.row, nMembers: this.data.members.names.length };
+    const view = { point, arrivals, row: this.position.row ?? arrivals.row };
     for (const [svg, shapes] of [[find(".rows"), rowShapes], [find(".arrivals"), arrivalShapes]]) {
       const size = this.sizes.get(svg);
       if (size?.width) paint(svg, shapes(view, size.width, size.height));
     }
     const [{ children: [title, note] }, nAsked] = [find(".arrivals").previousElementSibling, point.asked[arrivals.row]];
     const { member, leader } = arrivals.votes[nAsked - 1];
-    write(title, `Row ${arrivals.row + 1}`);
-    write(note, `${leader ? `“${leader}” wins` : "No answer"} after ${count(nAsked, "member")}`);
+    write(title, `Test row ${arrivals.row + 1}`);
+    write(note, `${leader ? `“${leader}” wins` : "No answer"} after ${count(nAsked, "vote")}`);
     note.title = `The truth is “${arrivals.truth}”. The last member asked is ${member}.`;
   }
 }

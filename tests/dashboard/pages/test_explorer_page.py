@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensprune import Pruner, PruneResult, early_exit, get_pruner, list_pruners
+from ensprune import ExitPolicy, Pruner, PruneResult, early_exit, get_pruner, list_pruners
 from ensprune._generators import completed
 from ensprune.dashboard.runtime import methods
 from ensprune.dashboard.runtime.work import shared_trial
@@ -25,6 +25,7 @@ from tests.dashboard.driving import (
     page_text,
     run_lines,
 )
+from tests.dashboard.tables import uploaded
 
 LINK = {"dataset": "vehicle", "pool_size": 12, "seed": 2}
 
@@ -113,6 +114,16 @@ def test_early_exit_is_the_packages_policy_at_each_threshold(trial, download):
     assert table["size"].dtype == int
 
 
+def test_a_files_early_exit_asks_the_members_of_its_weighted_vote(download):
+    upload = uploaded(list("abcdefg"), gaps=0.2)
+    open_page("explorer", state=upload, methods=[""], point="exit-1", seed=0)
+    votes = make_trial(upload["_upload"].dataset, random_state=0).selection
+    expected = early_exit(votes, get_pruner("weighted_vote").prune(votes))
+    saved = ExitPolicy.load(download("policy.json"))
+    assert (saved.names, saved.weights) == (expected.names, expected.weights)
+    assert len(set(saved.weights)) > 1
+
+
 def test_a_large_pool_has_every_small_size_and_few_others():
     sizes = curve_sizes(500)
     assert sizes[:25] == list(range(1, 26)) and sizes[-1] == 500 and len(sizes) < 50
@@ -189,7 +200,7 @@ def test_picked_members_that_a_smaller_pool_lacks_are_dropped_with_a_word():
 
 def test_given_the_same_members_no_equal_vote_beats_the_frontier():
     link = {"dataset": "vehicle", "pool_size": 60, "seed": 0, "methods": ["adp", "most_accurate"]}
-    assert "beaten, with other members, by ADP" in page_text(open_page("explorer", **link))
+    assert "beaten with other members by ADP" in page_text(open_page("explorer", **link))
     app = open_page("explorer", **link, same_members="true")
     assert "It is beaten" not in page_text(app)
     points = picture(app)["points"]
@@ -208,7 +219,7 @@ def test_a_users_weighted_vote_may_beat_the_frontier_and_the_page_says_why(monke
     votes = shared_trial("vehicle", "elm", 3, 2).selection
     assert votes.member_accuracies.max() > votes.accuracy()
     text = page_text(open_page("explorer", dataset="vehicle", pool_size=3, seed=2))
-    assert "with unequal votes, by LetTheBestDecide." in text
+    assert "with unequal votes by LetTheBestDecide." in text
 
 
 def test_a_method_that_fails_or_has_no_decomposition_is_named_and_the_rest_stay(monkeypatch):
