@@ -3,7 +3,7 @@ BIN := .venv/bin
 CHECK_VERSION := import sys; sys.version_info >= (3, 11) or sys.exit("ensprune needs Python 3.11 \
 	or later, not %d.%d. Name another: make run PYTHON=python3.12" % sys.version_info[:2])
 
-.PHONY: run test test-browser lint
+.PHONY: run test test-browser lint docs
 
 run: .venv/.installed
 	$(BIN)/streamlit run app.py
@@ -20,6 +20,12 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Afresh each time, so that the players follow the code and every link is checked.
+docs: .venv/.installed-dev
+	rm -rf build/site build/doctrees
+	$(BIN)/python -m sphinx --fail-on-warning --quiet --doctree-dir build/doctrees docs build/site
+	@echo "Open build/site/index.html"
 
 # A .venv that a failed try left behind is made afresh. A sound one is kept.
 .venv/.created:

@@ -1,7 +1,7 @@
 """Which method does best on unseen rows under each metric: `python benchmarks/metric_study.py`.
 
 It prints each method's mean rank, and how often it beat the whole pool. `recommended_pruner` and
-docs/metrics.md follow it. `--quick` only tries the script, on three problems.
+docs/choosing.md follow it. `--quick` only tries the script, on three problems.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""The study behind docs/shrink.md: `python -m benchmarks.shrink_study RESULTS.csv`.
+"""The study behind docs/trimming.md: `python -m benchmarks.shrink_study RESULTS.csv`.
 
 Forests of 200 are shrunk on the datasets that played no part in shaping the method. Each split is
 appended to the file as it ends, and a second run does only the splits that the file lacks.

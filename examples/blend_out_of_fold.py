@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from ensprune import get_pruner
-from ensprune.datasets import read_probabilities, split_rows
+from ensprune import prune
+from ensprune.datasets import read_probabilities
 
 # Stand-ins for your own files: one for each model, with a row's id, its label and a probability.
 X, y = load_breast_cancer(return_X_y=True)
@@ -31,18 +31,7 @@ for name, model in models.items():
     table = pd.DataFrame({"id": np.arange(len(y)), "label": y, name: probability})
     table.to_csv(folder / f"{name}.csv", index=False)
 
-# Choose the blend on half of the rows, and judge it on the other half.
+# The blend is fitted on every row, and judged by held-out folds.
 predictions = read_probabilities(sorted(folder.glob("*.csv")), target="label", id_column="id")
-split = split_rows(predictions.truth, selection=0.5, test=0.5, random_state=0)
-selection, test = predictions.take(rows=split.selection), predictions.take(rows=split.test)
-
-print(f"{'Log loss':12}selection   test   weights")
-for title, pruner in {
-    "Blend": get_pruner("caruana", metric="log_loss"),
-    "Best model": get_pruner("most_accurate", metric="log_loss", size=1),
-    "Plain mean": get_pruner("bagging"),
-}.items():
-    result = pruner.prune(selection)
-    seen, unseen = (rows.score(result.members, result.weights) for rows in (selection, test))
-    weights = dict(zip(result.member_names, result.weights.tolist(), strict=True))
-    print(f"{title:12}{seen:9.3f}{unseen:7.3f}   {weights}")
+run = prune(predictions, metric="log_loss")
+print(run.report)

@@ -12,7 +12,7 @@ data = load_dataset("wdbc")
 train, unseen, test = (
     (data.X.iloc[rows], data.y.iloc[rows]) for rows in split_rows(data.y, random_state=0)
 )
-forest = RandomForestClassifier(100, random_state=0).fit(*train)
+forest = RandomForestClassifier(40, random_state=0).fit(*train)
 
 small = shrink(forest, *unseen, max_bytes="20kB", train=train, random_state=0)
 print(small.report(*test))  # on rows that neither the forest nor `shrink` has seen

@@ -1,10 +1,12 @@
+"""The manual's examples run. `make docs` checks its links, but not those of the README."""
+
 import re
 import sys
 from pathlib import Path
 
 import pytest
 
-from ensprune.pruners import registry
+from ensprune.pruners import recommended_pruner, registry
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,20 +27,18 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     assert len(namespace) > 2
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_links_lead_somewhere(page):
-    prose = re.sub(r"`[^`]*`", "", page.read_text())
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_the_readmes_links_find_their_files_and_headings():
+    links = re.findall(r"\]\(([^)#]+)#?([^)]*)\)", PAGES[0].read_text())
+    assert links
+    for path, anchor in links:
+        headings = re.findall(r"^#+ (.*)", (ROOT / path).read_text(), flags=re.MULTILINE)
+        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), flags=re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_links_to_a_section_find_its_heading(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text())
-    lost = [link for link in links if link[1] not in anchors(page.parent / (link[0] or page.name))]
-    assert lost == []
+def test_the_table_of_methods_names_the_recommended_ones():
+    page, mode = (ROOT / "docs" / "choosing.md").read_text(), None
+    rows = re.findall(r"\| (?:`(\w+)` )?\| `(\w+)`[^|]*\| `(\w+)` \| `(\w+)` \|$", page, re.M)
+    assert len(rows) == len(registry._RECOMMENDED) - 1  # a pool to train has one row for labels
+    for named, metric, *methods in rows:
+        mode = named or mode
+        assert methods == [recommended_pruner(mode, metric=metric, sized=s) for s in (True, False)]

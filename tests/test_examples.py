@@ -23,10 +23,11 @@ def test_a_new_pruner_reaches_a_table(run):
     assert f"{100 * mean:.2f}" in row
 
 
-def test_out_of_fold_files_are_blended(run, capsys):
-    assert len(run("blend_out_of_fold")["predictions"].member_names) == 4
-    blend, best, mean = (float(line[12:21]) for line in capsys.readouterr().out.splitlines()[1:])
-    assert blend <= min(best, mean)
+def test_out_of_fold_files_are_blended(run):
+    found = run("blend_out_of_fold")["run"].report.to_dict()
+    assert (found["pool_size"], found["folds"]) == (4, 5)
+    rivals = found["best_member_selection_score"], found["full_pool_selection_score"]
+    assert found["selection_score"] <= min(rivals)
 
 
 def test_a_forest_is_shrunk(run):

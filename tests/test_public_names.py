@@ -9,7 +9,7 @@ from tests.test_docs import PAGES, ROOT, examples
 
 API = (ROOT / "docs" / "api.md").read_text()
 SECTIONS = dict(re.findall(r"^## `([\w.]+)`\n(.*?)(?=^## |\Z)", API, flags=re.DOTALL | re.M))
-METHODS = {place.partition(":")[2] for place in BUILT_IN.values()}  # methods.md lists them
+METHODS = {place.partition(":")[2] for place in BUILT_IN.values()}  # on the page of methods
 
 
 def public(package):
@@ -27,9 +27,9 @@ def test_just_the_documented_packages_declare_public_names():
 
 @pytest.mark.parametrize("package", SECTIONS)
 def test_the_public_names_are_those_in_the_api_page(package):
-    own_section = SECTIONS[package].partition("\n### ")[0]
-    first_cells = re.findall(r"^\| (`.*?) \|", own_section, flags=re.M)
-    listed = set(re.findall(r"`(\w+)`", " ".join(first_cells)))
+    listed = set(re.findall(r"^\.\. auto\w+:: (\w+)", SECTIONS[package], flags=re.M))
+    constants = re.findall(r"`([A-Z_]+|__\w+__)`", SECTIONS[package])
+    listed |= set(constants) - METHODS - {"X"}
     elsewhere = METHODS | public("ensprune") if package == "ensprune.pruners" else set()
     assert listed == public(package) - elsewhere
 

@@ -1,22 +1,17 @@
-"""What the distill studies show: each target, the ranks, and the methods that pick their size.
+"""What the distill studies show: the ranks, and the methods that pick their size.
 
 Splits are averaged first, so the unit of every interval and test is the dataset.
 """
 
 from __future__ import annotations
 
-import numpy as np
 import pandas as pd
 
 from ensprune.studies import statistics
 from ensprune.studies.config import MODES
 from ensprune.studies.results import Results
-from ensprune.studies.statistics import ALPHA, Interval
+from ensprune.studies.statistics import ALPHA
 from ensprune.studies.tables import by_dataset
-
-GAP_TARGET = 0.5
-
-_N_RESAMPLES = 10_000
 
 
 def ranks(results: Results, mode: str) -> pd.Series:
@@ -24,49 +19,13 @@ def ranks(results: Results, mode: str) -> pd.Series:
     return statistics.mean_ranks(_of_one_size(results, mode))
 
 
-def gap_recovered(results: Results, mode: str) -> Interval:
-    """On forests, Distill's share of the way from random subsets to the whole pool.
-
-    It is a ratio of means over datasets, with a percentile interval from resampling them.
-    """
-    runs = _runs(results, mode).query("pool == 'forest' and method == 'distill'")
-    columns = ["random_subset_test_accuracy", "test_accuracy", "full_pool_test_accuracy"]
-    random, pruned, whole = runs.groupby("dataset")[columns].mean().to_numpy().T
-    gain, gap = pruned - random, whole - random
-    drawn = np.random.default_rng(0).integers(len(gap), size=(_N_RESAMPLES, len(gap)))
-    shares = gain[drawn].sum(axis=1) / gap[drawn].sum(axis=1)
-    return Interval(gain.sum() / gap.sum(), *np.quantile(shares, [0.025, 0.975]))
-
-
-def targets_table(results: Results) -> pd.DataFrame:
-    def column(mode: str) -> dict[str, str]:
-        gap, ranked, lead = gap_recovered(results, mode), ranks(results, mode), _lead(results, mode)
-        rival = ranked.drop("distill").index[0]
-        cells = {
-            f"Forests: at least {GAP_TARGET:.0%} of the gap from random to whole": _judged(
-                gap.mean >= GAP_TARGET, f"{gap.mean:.0%} ({gap.low:.0%} to {gap.high:.0%})"
-            ),
-            f"Best mean rank of {len(ranked)}": _judged(
-                ranked.index[0] == "distill",
-                f"{ranked['distill']:.2f}; `{rival}` has {ranked[rival]:.2f}",
-            ),
-        }
-        for name in ("random", "reduce_error"):
-            row = lead.loc[name]
-            cells[f"Significantly better than `{name}`"] = _judged(
-                row.difference > 0 and row.holm_p < ALPHA, f"{_span(row)}, p = {row.holm_p:.2g}"
-            )
-        return cells
-
-    return pd.DataFrame({mode: column(mode) for mode in MODES}).reset_index(names="Target")
-
-
 def accuracy_table(results: Results) -> pd.DataFrame:
     """Selection and test accuracy of the baselines, the classic recipe and Distill."""
     names = {"bagging": "Whole pool", "random": "`random`"}
     names |= {name: f"`{name}`" for name in ("reduce_error", "distill")}
     rows = []
-    for (mode, pool), runs in results.table.groupby(["mode", "pool"], sort=False):
+    with_pool = results.table.query("mode != 'predictions'")  # which differs from "frozen" little
+    for (mode, pool), runs in with_pool.groupby(["mode", "pool"], sort=False):
         seen, unseen = (by_dataset(runs, f"{on}_accuracy").mean() for on in ("selection", "test"))
         cells = {title: f"{seen[name]:.1f} / {unseen[name]:.2f}" for name, title in names.items()}
         rows.append({"Mode": mode, "Pool": pool, **cells})
@@ -93,7 +52,7 @@ def own_size_table(results: Results) -> pd.DataFrame:
         "adp": "`adp`",
     }
     rows = []
-    for mode in MODES:
+    for mode in ("unfitted", "frozen"):
         runs = _runs(results, mode)
         seen, unseen = (by_dataset(runs, f"{on}_accuracy") for on in ("selection", "test"))
         for name in (name for name in names if name in unseen):
@@ -103,7 +62,6 @@ def own_size_table(results: Results) -> pd.DataFrame:
                 "Median size": f"{runs.loc[runs['method'] == name, 'size'].median():g}",
                 "Selection / test": f"{seen[name].mean():.1f} / {unseen[name].mean():.2f}",
                 "Against the whole pool": _mean(unseen[name] - unseen["bagging"]),
-                "Against size 15": _mean(unseen[name] - unseen["distill"]) * (name != "distill"),
             }
             rows.append(row)
     return pd.DataFrame(rows)
@@ -135,10 +93,6 @@ def _lead(results: Results, mode: str) -> pd.DataFrame:
 
 def _by_mode(table: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("Mode", key=lambda modes: modes.map(MODES.index), kind="stable")
-
-
-def _judged(met: bool, figure: str) -> str:
-    return f"{'Met' if met else '**Missed**'}: {figure}"
 
 
 def _span(row: pd.Series) -> str:

@@ -1,4 +1,4 @@
-"""The tables of docs/shrink.md, from what `benchmarks/shrink_study.py` wrote.
+"""The tables of docs/trimming.md, from what `benchmarks/shrink_study.py` wrote.
 
 Splits are averaged first, so the unit of every mean and interval is the dataset.
 """
@@ -41,22 +41,16 @@ def changes(group: str, strategy: str, ratio: int, with_train: bool = True) -> p
     return runs().query(f"{own} and with_train == @with_train").groupby("dataset").change.mean()
 
 
-def targets() -> pd.DataFrame:
-    def row(target: str, values: pd.Series, least: float) -> tuple[str, str, str]:
-        return target, _span(values), "Met" if values.mean() >= least else "**Missed**"
+def intervals() -> pd.DataFrame:
+    """On the large datasets, with their training rows: `auto` against the forest and two rivals."""
 
-    def lead(strategy: str, rival: str, ratio: int) -> pd.Series:
-        return (changes("large", strategy, ratio) - changes("large", rival, ratio)).dropna()
+    def row(ratio: int) -> list[str]:
+        own = changes("large", "auto", ratio)
+        leads = (own - changes("large", rival, ratio) for rival in ("small_forest", "retrain"))
+        return [f"1/{ratio}", _span(own), *(_span(lead.dropna()) for lead in leads)]
 
-    rows = [
-        row("A thirtieth loses at most 0.5", changes("large", "auto", 30), -0.5),
-        row("A hundredth loses at most 1", changes("large", "auto", 100), -1),
-        row("and beats a retrained forest by 1.5", lead("auto", "small_forest", 100), 1.5),
-        row("A three-hundredth, by `trim`, loses at most 2", changes("large", "trim", 300), -2),
-        row("and beats a retrained forest", lead("trim", "small_forest", 300), 0),
-        row("and beats a retrained boosted model", lead("trim", "retrain", 300), 0),
-    ]
-    return pd.DataFrame(rows, columns=["Target", "Points of test accuracy", ""])
+    rivals = ("the whole forest", "a retrained forest", "a retrained boosted model")
+    return pd.DataFrame(map(row, RATIOS), columns=["Bytes", *map("Against {}".format, rivals)])
 
 
 def strategies(*parts: tuple[str, str, bool]) -> pd.DataFrame:
@@ -109,7 +103,7 @@ def choices() -> pd.DataFrame:
 
 
 TABLES = {
-    "shrink-targets": targets,
+    "shrink-intervals": intervals,
     "shrink-datasets": datasets,
     "shrink-choices": choices,
     "shrink-large": lambda: strategies(

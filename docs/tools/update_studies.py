@@ -11,7 +11,7 @@ from ensprune.studies.papers.reproduction import CLAIMS, claims_markdown, markdo
 from ensprune.studies.results import Results, shipped
 from ensprune.studies.tables import ROWS, by_dataset, labelled, settings
 
-PAGES = [Path(__file__).parents[1] / f"{name}.md" for name in ("reproduction", "distill", "shrink")]
+PAGES = [Path(__file__).parents[1] / f"{n}.md" for n in ("reproduction", "distill", "trimming")]
 
 _BLOCK = re.compile(r"(<!-- computed: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -31,7 +31,6 @@ def block(name: str) -> str:
     make, study = {
         "methods": (method_table, "sbafdep"),
         "reading": (closest_reading, "sbafdep"),
-        "targets": (distill_tables.targets_table, "distill"),
         "accuracy": (distill_tables.accuracy_table, "distill"),
         "ranks": (distill_tables.ranks_table, "distill"),
         "own-size": (distill_tables.own_size_table, "distill-own-size"),

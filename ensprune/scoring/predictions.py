@@ -31,9 +31,6 @@ class Predictions(Outputs):
     Build one with `from_probabilities`, `from_values` or `from_pool`. Wherever `members` is asked
     for, give indices, names or a boolean mask; None is the whole pool.
 
-    Args:
-        *args, **kwargs: Refused with a TypeError that names those three.
-
     Attributes:
         classes: The labels, sorted; None for numbers.
         truth: Each row's class as an index into `classes`, or its number; None without `y`.

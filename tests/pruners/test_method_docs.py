@@ -1,7 +1,6 @@
-"""docs/methods.md follows the registry, and the pruner of docs/own-pruner.md works as it says."""
+"""The manual has every method, and the pruner of docs/own-pruner.md works as it says."""
 
 import re
-import runpy
 import shlex
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from docs.tools import method_pages
 from ensprune import PrunedEnsembleClassifier, get_pruner
 from ensprune.cli.app import command as app_command
 from ensprune.datasets import load_dataset
@@ -22,19 +22,14 @@ DOCS = Path(__file__).parents[2] / "docs"
 GUIDE = (DOCS / "own-pruner.md").read_text(encoding="utf-8")
 
 
-def test_the_methods_page_is_current():
-    page = (DOCS / "methods.md").read_text(encoding="utf-8")
-    current = runpy.run_path(DOCS / "tools" / "update_methods.py")["updated"](page)
-    assert page.splitlines() == current.splitlines(), "Run: python docs/tools/update_methods.py"
-
-
-@pytest.mark.parametrize("name", registry.BUILT_IN)
-def test_the_methods_page_has_each_source_parameter_and_departure(name):
-    page = (DOCS / "methods.md").read_text(encoding="utf-8")
-    section, pruner = page.split(f"\n### {name}\n")[1].split("\n### ")[0], get_pruner(name)
-    parameters = [f"| `{key}` |" for key in pruner.get_params() if key != "random_state"]
-    for text in (pruner.label, pruner.citation, pruner.fidelity, *pruner.departures, *parameters):
-        assert text in section
+def test_the_methods_page_has_each_source_parameter_and_departure():
+    sections = dict(part.split("\n", 1) for part in method_pages.entries().split("\n### ")[1:])
+    assert list(sections) == list(registry.BUILT_IN)
+    for name, section in sections.items():
+        pruner = get_pruner(name)
+        parameters = [f"| `{key}` |" for key in pruner.get_params() if key != "random_state"]
+        facts = (pruner.label, pruner.citation, pruner.fidelity, *pruner.departures, *parameters)
+        assert [fact for fact in facts if fact not in section] == []
 
 
 def test_the_guide_lists_every_check():

@@ -87,7 +87,7 @@ def read_for_model(
     """Read rows for a fitted model.
 
     Args:
-        source, target, **options: As in `read_table`. The model settles the columns' kinds.
+        source, target, options: As in `read_table`. The model settles the columns' kinds.
         model: Any fitted predictor, or a list of them.
         labelled: False for new rows, which need no truth. Their ``y`` is None.
 

@@ -1,24 +1,20 @@
-"""Rewrite the generated part of docs/methods.md: `python docs/tools/update_methods.py`."""
+"""The entries of the site's page of methods, written from their classes."""
 
 import inspect
-from pathlib import Path
 
 from ensprune import Pruner, get_pruner
 from ensprune.pruners.registry import BUILT_IN
 from ensprune.pruners.settings import read_docstring
 
-PAGE = Path(__file__).parents[1] / "methods.md"
-MARKER = "<!-- The rest is written from the classes by: python docs/tools/update_methods.py -->"
 
-
-def updated(page: str) -> str:
-    """The page, with everything after the marker written anew."""
+def entries() -> str:
+    """A table of all the methods, and then a section for each, in Markdown."""
     pruners = {name: get_pruner(name) for name in BUILT_IN}
     rows = [
         [f"[`{name}`](#{name})", pruner.label, pruner.fidelity, "yes" * hasattr(pruner, "size")]
         for name, pruner in pruners.items()
     ]
-    parts = [page[: page.index(MARKER)] + MARKER, "## All methods"]
+    parts = ["## All methods"]
     parts.append(table(["Name", "Method", "Fidelity", "Takes `size`"], rows))
     parts += [section(name, pruner) for name, pruner in pruners.items()]
     return "\n\n".join(parts) + "\n"
@@ -50,7 +46,3 @@ def section(name: str, pruner: Pruner) -> str:
 def table(headings: list[str], rows: list[list[str]]) -> str:
     lines = [headings, ["---"] * len(headings), *rows]
     return "\n".join(f"| {' | '.join(c.replace('|', '&#124;') for c in line)} |" for line in lines)
-
-
-if __name__ == "__main__":
-    PAGE.write_text(updated(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
