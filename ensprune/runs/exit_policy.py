@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from ensprune._checks import as_amounts, check_choice, check_number
 from ensprune._compat import take_rows
 from ensprune._io import write_atomically
+from ensprune._pickles import Versioned
 from ensprune._types import Floats, Indices
 from ensprune.ensembles.adapters import members_of
 from ensprune.ensembles.members import Members
@@ -33,7 +34,7 @@ Ask = Callable[[int, Indices], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class ExitPolicy:
+class ExitPolicy(Versioned):
     """Whom to ask, in which order, and when to stop. Make one with `early_exit` or `load`.
 
     After each member, the vote stops if the leading class is ahead of the next by more than the

@@ -36,6 +36,7 @@ from ensprune.cli import main
 from ensprune.studies import load_results, run_study
 
 IS_FIRST = not hasattr(ensprune, "shrink")  # the first release had labels and votes alone
+IS_THIRD = hasattr(ensprune, "prune")
 KINDS = ("elm", "trees", "forest", "mixed")
 TRAIN, SELECT = slice(60), slice(60, 120)
 LABEL, SICK, PRICE = TABLE["label"], TABLE["label"] == "b", TABLE["price"]
@@ -132,10 +133,19 @@ def later_things():
     for name, model, y, options in [
         ("trim", fitted(forest()), LABEL, {"strategy": "trim", "max_bytes": 5000}),
         ("student", scaled, SICK, {"strategy": "student", "max_bytes": 6000}),
-        ("members", fitted(forest()), LABEL, {"strategy": "members", "max_loss": 1}),
+        ("members", fitted(forest()), LABEL, {"strategy": "members", "max_bytes": 8000}),
         ("auto", trees, PRICE, {"max_bytes": 4000, "train": (NUMBERS[TRAIN], PRICE[TRAIN])}),
     ]:
         yield f"shrunk {name}", shrink(model, NUMBERS[SELECT], y[SELECT], random_state=0, **options)
+
+
+def third_things():
+    pool = fitted(pools.make_pool("trees", 7, random_state=0), rows=X)
+    policy = ensprune.early_exit(Votes.from_pool(pool, X[SELECT], LABEL[SELECT]), max_changed=0.1)
+    policy.save("policy.json")
+    yield "policy", policy
+    said = Votes.from_pool(pool, X[SELECT], LABEL[SELECT]).codes
+    yield "votes with abstentions", Votes(np.array(["a", "b", None])[said], LABEL[SELECT])
 
 
 def command(line):
@@ -151,7 +161,7 @@ def exports():
     if not IS_FIRST:
         command(f"{prune} --pool elm --save elm.onnx")
         command(f"{prune} --pool forest --metric brier --save-predictions probabilities.csv")
-        shrink = "shrink labels.csv --target label --pool-size 7 --strategy trim --max-loss 5"
+        shrink = "shrink labels.csv --target label --pool-size 7 --strategy trim --max-bytes 9kB"
         for suffix in ("joblib", "onnx"):
             command(f"{shrink} --save shrunk.{suffix}")
     return {path.name: path.read_bytes() for path in sorted(Path().iterdir())}
@@ -172,7 +182,11 @@ def freeze(target):
         for name, content in files.items()
         if not name.endswith(".csv")
     }
-    for name, thing in [*first_things(), *([] if IS_FIRST else later_things())]:
+    things = [*first_things(), *([] if IS_FIRST else later_things())]
+    if IS_THIRD:
+        things += third_things()
+        files["files/policy.json"] = Path("policy.json").read_bytes()
+    for name, thing in things:
         files[f"pickles/{name}"], seen[f"pickles/{name}"] = pickle.dumps(thing), observe(thing)
 
     run_study(shutil.copy(HERE / "study.toml", "."), "study")

@@ -26,6 +26,7 @@ ATTRIBUTES = {
     "ShrinkResult": "model strategy n_bytes full_n_bytes frontier notes",
     "Dataset": "X y name description notes columns sample_weight groups ids pos_label",
     "Column": "name kind note examples decimal",
+    "ExitPolicy": "names weights threshold classes rule bend",
     "GoodBad": "error mean_error good bad",
     "Decomposition": "loss bias variance diversity",
 }

@@ -17,14 +17,14 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from ensprune import Predictions, Pruner, PruneResult, Votes, _pickles, get_pruner
+from ensprune import ExitPolicy, Predictions, Pruner, PruneResult, Votes, _pickles, get_pruner
 from ensprune._words import in_bytes
 from ensprune.datasets import Dataset, read_like, read_predictions, read_probabilities
 from ensprune.report.write import write_report
 from ensprune.studies import load_results, run_study, workers
 from ensprune.studies.results import open_results
 from tests.helpers import random_votes
-from tests.stored.observing import HERE, NEW, TABLE, observe, rows_for, run_onnx
+from tests.stored.observing import HERE, NEW, TABLE, X, observe, rows_for, run_onnx
 
 ARCHIVES = {
     path.stem: zipfile.ZipFile(io.BytesIO(path.read_bytes())) for path in HERE.glob("*.zip")
@@ -79,9 +79,9 @@ def test_an_estimator_exports_its_predictions(release, name):
 @samples("pickles/pool", "pickles/elm", "pickles/unfitted", "pickles/classifier elm")
 def test_a_model_can_be_fitted_again(release, name):
     model = pickle.loads(content(release, name))
-    X, y = rows_for(model), TABLE["price" if "numbers" in name else "label"][NEW]
-    fresh = clone(model.set_params(random_state=0)).fit(X, y)
-    np.testing.assert_array_equal(model.fit(X, y).predict(X), fresh.predict(X))
+    rows, y = rows_for(model), TABLE["price" if "numbers" in name else "label"][NEW]
+    fresh = clone(model.set_params(random_state=0)).fit(rows, y)
+    np.testing.assert_array_equal(model.fit(rows, y).predict(rows), fresh.predict(rows))
 
 
 @samples("pickles/pruner")
@@ -109,6 +109,15 @@ def test_a_shrunk_forest_can_be_judged(release, name):
     labels = {"auto": TABLE["price"], "student": TABLE["label"] == "b"}
     y = labels.get(name.split()[-1], TABLE["label"])[NEW]
     assert in_bytes(shrunk.n_bytes) in str(shrunk.report(rows_for(shrunk.model), y))
+
+
+@samples("pickles/policy")
+def test_a_policy_decides_alike_from_its_pickle_and_from_its_file(release, name, tmp_path):
+    saved = ExitPolicy.load(ARCHIVES[release].extract("files/policy.json", tmp_path))
+    assert_holds(observe(saved), SEEN[release][name])
+    votes = pickle.loads(content(release, "pickles/votes of a pool"))
+    policy = pickle.loads(content(release, name))
+    assert saved.apply(votes)[0].tolist() == policy.predict(X[60:120]).tolist()
 
 
 @samples("pickles/dataset table")

@@ -10,6 +10,7 @@ from ensprune.studies.results import FILES, open_results, parse_results
 
 SAMPLE = Path(__file__).with_name("sample_v1")
 SAMPLE_2 = SAMPLE.with_name("sample_v2")
+SAMPLE_3 = SAMPLE.with_name("sample_v3")
 GOOD = 'version = 1\ndatasets = ["iris"]\n[pools]\nelm = { size = 5 }\n[methods]\nrandom = {}\n'
 
 
@@ -98,6 +99,15 @@ def test_version_2_still_runs_and_its_results_still_open():
     assert kept["members"].map(len).tolist() == kept["size"].tolist()
     names = [metric.name for metric in open_results(SAMPLE_2).metrics]
     assert names == ["log_loss", "accuracy", "misses", "brier"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_version_3_still_runs_and_its_results_still_open():
+    kept, again = open_results(SAMPLE_3), run_study(SAMPLE_3 / "study.toml")
+    labels = ["dataset", "pool", "repeat", "method", "selection_rows", "test_rows"]
+    pd.testing.assert_frame_equal(kept.table[labels], again[labels])
+    kinds = {name: split["kind"] for name, split in kept.splits.items()}
+    assert kinds == {"visits": "groups", "in order": "time"} and len(again) == 3
 
 
 @pytest.mark.parametrize(
