@@ -77,8 +77,15 @@ def sweep_dial(
     if not values:
         raise ValueError(f"Give the values of {dial} to try.")
 
-    reading = {"sample_weight": sample_weight, "groups": groups, "split": split, "kinds": kinds}
-    data, seed = Rows.of((X, y), regression=regression, **reading), fixed_seed(random_state)
+    data = Rows.of(
+        (X, y),
+        sample_weight=sample_weight,
+        groups=groups,
+        split=split,
+        regression=regression,
+        kinds=kinds,
+    )
+    seed = fixed_seed(random_state)
     parts = data.divide(0.2, 0.2, seed)
     scored = data.take(getattr(parts, rows))
     classes = None if regression else np.unique(data.y)

@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ensprune.evaluation.repeats import ROW_SETS
-from ensprune.pruners.result import PruneResult
-from ensprune.runs.early_exit import early_exit
 from ensprune.runs.exit_policy import THRESHOLDS, ExitPolicy
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import as_metric
@@ -50,9 +48,8 @@ def has_exit(trial: Trial) -> bool:
     return trial.selection.n_members > 1 and as_metric(trial.metric or "accuracy").needs == "labels"
 
 
-def exit_curve(trial: Trial, result: PruneResult | None) -> Generator[None, None, ExitCurve]:
-    """The policy asks the members of `result`, or else the whole pool."""
-    policy = replace(early_exit(trial.selection, result), _members=None)  # it asks no model here
+def exit_curve(trial: Trial, policy: ExitPolicy) -> Generator[None, None, ExitCurve]:
+    policy = replace(policy, _members=None)  # it asks no model here, and so is light to keep
     score, parts = as_metric(trial.metric or "accuracy").name, []
     for rows in ROW_SETS:
         curve = policy.curve(getattr(trial, rows), trial.metric).set_index("threshold")

@@ -44,7 +44,11 @@ def test_every_chart_of_a_view_names_its_columns(monkeypatch, stem, query, name,
         st, "download_button", lambda _, make, **how: makers.update({how["file_name"]: make})
     )
     open_page(stem, dataset="iris", pool_size=7, **query)
-    tables = {file: pd.read_csv(io.StringIO(make())) for file, make in makers.items()}
+    tables = {
+        file: pd.read_csv(io.StringIO(make()))
+        for file, make in makers.items()
+        if file.endswith(".csv")
+    }
     assert set(columns.split()) <= set(tables[f"{name}.csv"])
     for file, table in tables.items():
         assert len(table) and not {"x", "y", "z", "index"} & set(table), file

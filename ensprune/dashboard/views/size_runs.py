@@ -24,7 +24,9 @@ from ensprune.diversity import rank_members
 from ensprune.evaluation.exit_curve import ExitCurve, exit_curve, has_exit
 from ensprune.evaluation.size_curves import curve_sizes, place, random_band, results_by_size
 from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, FRONTIER, WHOLE_POOL
-from ensprune.pruners import PruneResult, get_pruner
+from ensprune.pruners import get_pruner
+from ensprune.runs.early_exit import early_exit
+from ensprune.runs.exit_policy import ExitPolicy
 from ensprune.runs.trial import Trial
 from ensprune.scoring.objective import Objective
 
@@ -107,6 +109,9 @@ class Plan(NamedTuple):
         return [*names, *curves, *frontier, BEST_MEMBER, BY_HAND]
 
 
+Task = tuple[int, Plan, tuple[str, ...]]  # a seed, what to run, and the quantities to place it by
+
+
 def has_curve(name: str) -> bool:
     """Whether the method takes a size. The random subsets have their band instead."""
     return name != "random" and "size" in get_pruner(name).get_params()
@@ -123,7 +128,7 @@ def found_so_far(
         plan.methods,
         key=lambda each: (each.name != WHOLE_POOL, not has_curve(each.name), each.name == "exact"),
     )
-    tasks = [(settings.seed, plan._replace(methods=(each,)), ()) for each in in_turn]
+    tasks: list[Task] = [(settings.seed, plan._replace(methods=(each,)), ()) for each in in_turn]
     others = range(settings.seed + 1, settings.seed + n_seeds)
     tasks += [(seed, plan, quantities) for seed in others]
     with work.filling("Pruning", _run, trial, tasks, settings) as done:
@@ -139,9 +144,7 @@ def by_hand(trial: Trial, members: Sequence[int], quantities: Sequence[str]) -> 
     return Found(current_settings().seed, {BY_HAND: point}).placed_by(trial, quantities)
 
 
-def _run(
-    first: Trial, task: tuple[int, Plan, tuple[str, ...]], settings: Settings
-) -> Generator[Any, None, Found]:
+def _run(first: Trial, task: Task, settings: Settings) -> Generator[Any, None, Found]:
     seed, plan, quantities = task
     trial = first if seed == settings.seed else (yield from trial_at(first, seed, settings))
     found = Found(seed)
@@ -155,7 +158,10 @@ def _run(
         if method.name == "random":  # what is no method comes with it
             found += Found(seed, band=(yield from random_band(trial, seed)))
             if has_exit(trial):
-                found += Found(seed, exits=(yield from exit_curve(trial, _to_ask(trial, seed))))
+                policy = _policy(trial, seed)
+                if trial is not first:  # a threshold means the same only under one shape of rule
+                    policy = replace(policy, bend=_policy(first, settings.seed).bend)
+                found += Found(seed, exits=(yield from exit_curve(trial, policy)))
     return found.placed_by(trial, quantities)
 
 
@@ -188,11 +194,12 @@ def _points(
     return points
 
 
-def _to_ask(trial: Trial, seed: int) -> PruneResult | None:
-    """Whom early exit asks. A file's members are unlike, so their equal vote is a poor start."""
+def _policy(trial: Trial, seed: int) -> ExitPolicy:
+    """It asks the whole pool. A file's members are unlike, so there it asks their best blend."""
     if trial.pool is not None:
-        return None
-    return Method(best_method(trial)).pruner(trial, seed, budgeted=True).prune(trial.selection)
+        return early_exit(trial.selection)
+    pruner = Method(best_method(trial)).pruner(trial, seed, budgeted=True)
+    return early_exit(trial.selection, pruner.prune(trial.selection))
 
 
 def _everyone(trial: Trial) -> str:

@@ -150,6 +150,9 @@ def test_with_seeds_a_point_is_their_mean_and_spread():
     expected = [5, np.mean(scores), 0, np.std(scores, ddof=1)]
     assert point["places"][1] == pytest.approx(expected, abs=1e-6)
     assert point["scores"][1] == f"{np.mean(scores):.1%}"
+    rule = {"threshold": 0.55, "bend": early_exit(trials[0].selection).bend}
+    asked = [replace(early_exit(t.selection), **rule).apply(t.test)[1].mean() for t in trials]
+    assert picture(app)["points"]["exit-0.55"]["places"][1][0] == pytest.approx(np.mean(asked))
 
 
 def test_on_other_axes_the_front_is_chosen_on_the_selection_rows(trial):

@@ -17,6 +17,7 @@ from tests.dashboard.driving import (
     plotted,
     start_page,
 )
+from tests.dashboard.tables import uploaded
 
 LINK = {"dataset": "vehicle", "pool_size": 30, "seed": 2, "keep": 12, "iterations": 20}
 
@@ -157,6 +158,11 @@ def test_with_too_many_members_no_optimum_is_ever_promised(monkeypatch):
     open_page("swarm", **LINK | {"keep": 30, "iterations": 3})
     assert len(shown) > 1
     assert all(data["optimum"] is None and "Too many" in data["optimum_name"] for data in shown)
+
+
+def test_members_that_never_fail_together_get_no_negative_axis():
+    app = open_page("swarm", state=uploaded(["a", "b", "c"], wrong=0), iterations=1)
+    assert charts(app)["ranking"]["layout"]["yaxis"]["rangemode"] == "nonnegative"
 
 
 def test_a_flat_curve_is_explained(app):
