@@ -136,7 +136,7 @@ def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:
             with st.container():
                 about = "Decides the split of the rows, the pool and the searches."
                 seed = url.number("Seed", 0, 999_999, EXAMPLE.seed, key="seed", help=about)
-        pick_metric(upload and upload.rows, dataset)
+        pick_metric(upload.rows if upload else None, dataset)
         with st.container() if trains else url.hidden("dials"):
             dials = pick_dials(kind)
         st.session_state["_split_note"] = st.empty()

@@ -16,6 +16,7 @@ from ensprune.pruners.settings import parse_value
 from ensprune.runs.kept import shortlist_size
 from ensprune.runs.rows import Rows
 from ensprune.runs.trial import Trial
+from ensprune.scoring.metrics import MetricLike
 from ensprune.scoring.objective import Objective
 from ensprune.scoring.votes import Votes
 
@@ -87,7 +88,7 @@ def best_method(trial: Trial) -> str:
     return "sbafdep" if is_the_papers_case else recommended_method(trial.rows, trial.metric)
 
 
-def recommended_method(rows: Rows, metric: str | None) -> str:
+def recommended_method(rows: Rows, metric: MetricLike | None) -> str:
     """A page's pool is trained before the method is chosen, so it counts as a frozen one."""
     mode = "predictions" if rows.holds_outputs else "frozen"
     mode = "votes" if isinstance(rows.X, Votes) else mode

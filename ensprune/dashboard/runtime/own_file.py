@@ -88,7 +88,7 @@ class OwnFile:
                 self.parts, self.sheet = [], None
             if name in ("target", "is_predictions"):
                 self.choices.pop("pos_label", None)
-            if name == "is_predictions":  # its columns then have other kinds
+            if name == "is_predictions" or (name == "sheet" and self.is_predictions):
                 self.choices.pop("kinds", None)
             if name in _HEADER:  # each overrules the other
                 self.choices.update(dict.fromkeys(_HEADER))
@@ -97,8 +97,10 @@ class OwnFile:
 
     def with_files(self, contents: dict[str, bytes]) -> "OwnFile":
         """Other files of predictions, with the same corrections. They are yet to be read."""
-        choices = self.choices if self.is_predictions else {}
-        return OwnFile(contents, choices | {"is_predictions": True}, upload=self.upload)
+        choices = (self.choices if self.is_predictions else {}) | {"is_predictions": True}
+        if self.contents.keys() - contents.keys():  # these may name a file that is gone
+            choices |= {"kinds": {}, "truth_file": None}
+        return OwnFile(contents, choices, upload=self.upload)
 
     def understand(self) -> None:
         """Read the file as the choices say. That gives a new `upload`, or else a `problem`."""
@@ -148,16 +150,12 @@ class OwnFile:
         self.is_predictions = holds_predictions(self.parts) if said is None else said
         # Corrections of another sheet's columns wait until that sheet is read again.
         absent = [role for role in _COLUMNS if self.choices.get(role) not in self.column_names]
-        unused = {*absent, *_NOT_THE_READERS, "kinds"}
+        unused = {*absent, *_NOT_THE_READERS}
         options = Options(**{k: v for k, v in self.choices.items() if k not in unused})
-        kinds = self.choices.get("kinds", {})
-        if self.is_predictions:
-            own = {name: kinds[name] for name in self.column_names if name in kinds}
-            self.sheet = Joined(self.parts, replace(options, kinds=own or None)).sheet
-        names = [*self.sheet.names, *self.column_names]
-        options = replace(options, kinds={n: kinds[n] for n in names if n in kinds} or None)
         if not self.is_predictions:
             limits.check_shape(first.name, len(first.lines), len(first.names), limits.MAX_CELLS)
-            return understand_table(first, options, preview=True)
+            kinds = {n: kind for n, kind in (options.kinds or {}).items() if n in first.names}
+            return understand_table(first, replace(options, kinds=kinds or None), preview=True)
+        self.sheet = Joined(self.parts, options).sheet
         dataset = understand_outputs(self.parts, options, preview=True)
         return replace(dataset, files=tuple(self.contents))

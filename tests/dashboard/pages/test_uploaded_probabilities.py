@@ -79,3 +79,13 @@ def test_files_chosen_at_once_arrive_together(files, visit):
     page.locator("input[type=file]").set_input_files(files)
     page.get_by_text("the probabilities of 4 members").wait_for()
     assert page.get_by_text("Go back to").count() == 0
+
+
+def test_a_member_that_copies_the_truth_is_left_out_with_one_click(files):
+    pd.DataFrame({"well": TRUTH == "well", "ill": TRUTH == "ill"}).mul(0.98).add(0.01).assign(
+        truth=TRUTH
+    ).to_csv("cheat.csv")
+    app = one_by_one([*files[:2], Path("cheat.csv")])
+    assert "right on all" in app.warning[0].value
+    healthy(next(b for b in app.button if b.label.startswith("Leave out")).click().run())
+    assert app.session_state["_upload"].dataset.member_names == ["a", "b"]
