@@ -77,8 +77,9 @@ def run(name: str, group: str, seed: int, with_train: bool) -> Iterator[dict[str
     parts = [rows.take(part) for part in rows.divide(0.2, 0.2, seed)]
     train, unseen, test = ((part.X, part.y) for part in parts)
     forest = trained(*train, group, n_estimators=N_TREES, random_state=seed)
-    how = {"metric": "rmse" if regression else "accuracy", "seed": seed, "assume_unseen": True}
-    frontier = completed(frontier_steps(forest, parts[1], parts[0] if with_train else None, **how))
+    given, usual = parts[0] if with_train else None, "rmse" if regression else "accuracy"
+    work = frontier_steps(forest, parts[1], given, metric=usual, seed=seed, assume_unseen=True)
+    frontier = completed(work)
     metric, truth = (
         frontier.metric,
         Target.of(test[1], classes=None if regression else np.unique(y)),

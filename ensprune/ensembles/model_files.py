@@ -6,7 +6,7 @@ import pickle
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import joblib
 import numpy as np
@@ -20,7 +20,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 from ensprune._compat import safe_indexing
 from ensprune.ensembles.portable import packages_needed
 
-Table = pd.DataFrame | ArrayLike | sparray | spmatrix
+Table: TypeAlias = pd.DataFrame | ArrayLike | sparray | spmatrix
 
 MODEL_SUFFIXES = (".joblib", ".pkl", ".pickle", ".skops", ".onnx")
 

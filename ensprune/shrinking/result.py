@@ -103,7 +103,7 @@ class ShrinkResult(Versioned):
         Returns:
             The report. Print it, show it in a notebook, or call its `to_dict` or `save`.
         """
-        how = {"sample_weight": sample_weight, "groups": groups}
+        how: dict[str, Any] = {"sample_weight": sample_weight, "groups": groups}
         regression = self._frontier.target.classes is None
         test = Rows.of((X_test, y_test), **how, regression=regression, only_test=True)
         return report_on(self._shrunk, test, assume_unseen=assume_unseen)
@@ -174,7 +174,7 @@ def shrink(
             else None
         )
         seen = Rows.of(
-            tuple(train[:2]), **how, sample_weight=weights, split="random", only_test=True
+            (train[0], train[1]), **how, sample_weight=weights, split="random", only_test=True
         )
     options = {"metric": metric, "assume_unseen": assume_unseen, "file_format": file_format}
     return limit.shrink(

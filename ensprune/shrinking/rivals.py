@@ -153,15 +153,16 @@ class _Rows:
         X = X.toarray() if issparse(X) else X
         filled = ~np.isnan(X).all(axis=0)  # boosting cannot bin an empty column
         X, columns = X[:, filled], columns[filled]
-        y, weights = targets[:, 0], examples.weights
+        y: Any = targets[:, 0]
+        weights = examples.weights
         if not synthetic:
             y, weights = truth.y, truth.weights / truth.weights.mean()
         elif truth.classes is not None:
             least = np.minimum(_LEAST_SHARE, targets.max(axis=1, keepdims=True))
             rows, y = np.nonzero(targets >= least)
             X, weights = X[rows], weights[rows] * targets[rows, y]
-        weights = None if (weights == 1).all() else weights
-        return cls(X, y, weights, columns, truth.n_classes, examples.loss)
+        uneven = None if (weights == 1).all() else weights
+        return cls(X, y, uneven, columns, truth.n_classes, examples.loss)
 
     def boost(self, leaves: int, rate: float, n_rounds: int) -> tuple[Floats, list[list[Nodes]]]:
         """The first scores, and the trees of each column of scores."""

@@ -49,7 +49,8 @@ def shrink_table(
         for given in filter(None, (rows, test)):
             check_unseen(ask(forest_members(forest), given), given.name)
     shares = ((0.2, 0.2), (HELD_BACK, 0)) if trains else ((0.5, 0.5), (1, 0))
-    split = rows.divide(*shares[test is not None], seed)
+    to_select, to_test = shares[test is not None]
+    split = rows.divide(to_select, to_test, seed)
     if test is not None:
         notes.append((test := new_rows(test, rows)).note)
     unseen, test = rows.take(split.selection), test or rows.take(split.test)
