@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from ensprune import datasets
-from ensprune.cli.outputs import tell
 from ensprune.datasets import Dataset
 from ensprune.datasets.readers.outputs import read_outputs
 from ensprune.ensembles.adapters import members_of
@@ -25,19 +24,6 @@ def read_model(options: dict[str, Any], opened: Callable[[Any], Members] = membe
     if options["model"] and not opened(model).regression and options["regression"]:
         raise ValueError(f"{options['model']} predicts classes. Leave out --regression.")
     return model
-
-
-def tell_notes(*tables: Dataset | None) -> list[str]:
-    """Tell, and return, how the tables were read. Their warnings are told after the work."""
-    notes = [
-        f"{table.name}: {note}"
-        for table in filter(None, tables)
-        for note in table.notes
-        if note not in table.warnings
-    ]
-    for note in notes:
-        tell(note)
-    return notes
 
 
 def read_source(
