@@ -122,6 +122,12 @@ def test_rows_that_no_fold_predicted_are_left_out(order, regression):
     assert "12 rows" in told(data)
 
 
+def test_rows_that_no_fold_predicted_may_have_a_column_for_each_class():
+    table = wide(BITS)
+    table.loc[:11, ["rf_0", "svm_0", "rf_1", "svm_1"]] = [1, 1, 0, 0]
+    assert_reads(member_outputs(read_outputs(file(table))), BITS, rows=slice(12, None))
+
+
 def test_members_that_are_rightly_sure_keep_their_rows():
     y, shares = made(BITS)
     table = pd.DataFrame(shares[:, :, 1], columns=MEMBERS).assign(truth=y).sort_values("truth")

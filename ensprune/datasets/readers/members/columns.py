@@ -13,7 +13,6 @@ from ensprune.datasets.dataset import Dataset, Holds
 from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import Cells, code_side_by_side
 from ensprune.datasets.readers.members import gaps, labels, names, panels, probabilities, shapes
-from ensprune.datasets.readers.members.joining import PREDICTION_KINDS as PREDICTION_KINDS
 from ensprune.datasets.readers.members.joining import Joined
 from ensprune.datasets.readers.members.probabilities import Member
 from ensprune.datasets.readers.sheet import Options, Sheet
@@ -43,9 +42,9 @@ def understand_outputs(
             reading.set_classes(reading.read_target(reading.truth))
             _drop_copies(reading)
     members, holds = _members(reading, holds)
-    if not members and may_vote and options.target is None and panels.has_marks(reading):
+    if not members and may_vote and options.target is None and reading.sheet.joined:
         again = Joined(sheets, options, seek_truth=False)
-        if panels.keep_marks(again):
+        if any(map(names.MARK.fullmatch, sheets[-1].names)) and panels.keep_marks(again):
             reading, (members, holds) = again, _members(again, "marks")
     if not members and not preview:
         raise ValueError(labels.why_none(reading, holds))

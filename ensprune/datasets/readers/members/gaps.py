@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ensprune._types import Floats
 from ensprune._words import counted
 from ensprune.datasets.readers.members.joining import Joined
 
@@ -15,8 +16,13 @@ def incomplete_rows(values: Mapping[Any, Any], reading: Joined) -> NDArray[np.bo
     """The labelled rows on which a member made no prediction. New rows may have no gap."""
     sheet, y = reading.sheet, reading.y
     labelled = np.ones(len(sheet.lines), bool) if y is None else y.notna().to_numpy()
-    lost, most = _never_predicted(reading) & labelled, 0 if y is None else labelled.sum() / 2
-    most = max(most, lost.sum())
+    lost = np.zeros_like(labelled)
+    if y is not None and reading.options.regression:
+        lost = _never_predicted([*values.values()], (y != 0).to_numpy()) & labelled
+    for label in reading.classes if y is not None and len(reading.classes) == 2 else ():
+        columns = [column for key, column in values.items() if key[1] == label]
+        lost |= _never_predicted(columns, (y == label).to_numpy()) & labelled
+    most = 0 if y is None else max(labelled.sum() / 2, lost.sum())
     for key, column in values.items():
         lost |= (gaps := pd.isna(column)) & labelled
         if np.count_nonzero(lost) > most:
@@ -32,18 +38,15 @@ def incomplete_rows(values: Mapping[Any, Any], reading: Joined) -> NDArray[np.bo
     return lost
 
 
-def _never_predicted(reading: Joined) -> NDArray[np.bool_]:
-    """The rows that no fold predicted: there every member is exactly 0, whatever the truth."""
-    zero = np.full(len(reading.sheet.lines), reading.y is not None)
-    for cells in reading.columns.values():
-        zero &= cells.numbers == 0
-    if zero.sum() < max(5, len(zero) / 50) or all(c.is_whole for c in reading.columns.values()):
+def _never_predicted(columns: list[Floats], wrong: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The rows that no fold predicted: every column is exactly 0, though that is often `wrong`."""
+    zero = np.ones(len(wrong), bool)
+    for column in columns:
+        zero &= column == 0
+    fewest = max(5, len(zero) / 50)
+    if zero.sum() < fewest or not any((column % 1 > 0).any() for column in columns):
         return zero & False
-    # Members that were sure of 0 would be right, so the truth there would all but never differ.
-    y = reading.y if reading.options.regression else pd.Series(reading.y.cat.codes)
-    usual = 0 if reading.options.regression else y[zero].mode()[0]
-    differs = (y != usual).to_numpy()
     for rows in (np.logical_and.accumulate(zero), np.logical_and.accumulate(zero[::-1])[::-1]):
-        if rows.sum() >= max(5, len(zero) / 50) and differs[rows].mean() > differs.mean() / 4:
+        if rows.sum() >= fewest and wrong[rows].mean() > wrong.mean() / 4:
             return rows
-    return zero & (differs[zero].mean() > 0.7 * differs.mean())
+    return zero & (wrong[zero].mean() > 0.7 * wrong.mean())

@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ensprune._errors import NeedsAnswer
 from ensprune.datasets import leaks
@@ -91,7 +92,7 @@ class Joined(Reading):
 
     def set_classes(self, classes: list[Any]) -> None:
         """Set `classes`, the members' `other_names` for them, and all spellings as `known`."""
-        self.classes = classes
+        self.classes, self.dtype = classes, pd.CategoricalDtype(classes)
         self.other_names = names.other_names(self.options.class_names, classes)
         self.known = names.spellings(classes, self.other_names)
 

@@ -114,4 +114,4 @@ def votes(cells: Cells, reading: Joined) -> pd.Categorical:
         n_rows, codes = counted(int(is_stranger.sum()), "row"), np.where(is_stranger, -1, codes)
         note = f"{note}; " * bool(note) + f"on {n_rows} it abstains with {quote(strangers, 3)}"
     reading.record(cells, "member", note)
-    return pd.Categorical.from_codes(codes, reading.classes, validate=False)
+    return pd.Categorical.from_codes(codes, dtype=reading.dtype, validate=False)

@@ -20,18 +20,9 @@ _MOST_OPTIONS = 10  # so few different truths are classes, however few the rows
 _LEAST_RIGHT = 0.1  # the share of rows that the best member matches; a regression matches none
 
 
-def has_marks(reading: Joined) -> bool:
-    """Whether the parts have a column that is named for marks."""
-    return any(
-        names.MARK.fullmatch(n) for o, part in reading.parts.items() if o for n in part.names
-    )
-
-
 def keep_marks(reading: Joined) -> bool:
     """If the members' columns hold only marks of right and wrong, leave out all the others."""
-    said = [
-        name for name, (o, title) in reading.origins.items() if o and names.MARK.fullmatch(title)
-    ]
+    said = [n for n, (o, title) in reading.origins.items() if o and names.MARK.fullmatch(title)]
     reading.columns |= {name: reading[name] for name in said if name not in reading.chosen}
     free = [name for name in reading.columns if name in said or not said]
     keys = {name: set(reading.columns[name].label_keys(20)) - NUMBER_GAPS for name in free}

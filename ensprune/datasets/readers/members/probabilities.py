@@ -125,13 +125,13 @@ def table(name: str, member: Member, reading: Joined) -> dict[Any, Floats]:
         shares[:, ~shares.any(axis=0)] = np.nan
     if problem := why_not_probabilities(shares.T, name, reading.sheet.place):
         problem = f"{reading.sheet.name}: {problem}"
-        is_lone = len(member.columns) == 1
-        raise (
-            reading.unexplained(member.columns[0].name, problem) if is_lone else ValueError(problem)
-        )
+        if member.columns[1:]:
+            raise ValueError(problem)
+        raise reading.unexplained(member.columns[0].name, problem)
     shares = shares.clip(0, 1)
-    rest = 1 - shares[0] if len(shares) == 1 else 0 * shares[0]
-    own = dict(zip(member.shares, shares / shares.sum(axis=0) if shares[1:].size else shares))  # noqa: B905
+    rest = 0 * shares[0] if len(shares) > 1 else 1 - shares[0]
+    shares /= shares.sum(axis=0) if len(shares) > 1 else 1
+    own = dict(zip(member.shares, shares, strict=True))
     return {(name, label): own.get(label, rest) for label in reading.classes}
 
 
@@ -224,8 +224,8 @@ def _lone(cells: Cells, said: tuple[str, Any] | None, reading: Joined) -> Member
         raise reading.unexplained(
             cells.name,
             f"Column {cells.name!r} does not say which of the classes {quote(classes)} it is the "
-            f"probability of. {fix} each "
-            f"member a column for each class, named like 'forest_{classes[0]}'.",
+            f"probability of. {fix} each member a column for each class, "
+            f"named like 'forest_{classes[0]}'.",
             **ways,
         )
     is_confident = cells.span[0] >= 0.5 and 0.9 < cells.span[1] <= 1 and len(cells.column) >= 20

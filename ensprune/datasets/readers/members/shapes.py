@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from ensprune.datasets import leaks
@@ -42,12 +43,11 @@ def is_score(cells: Cells, classes: Collection[str] = ()) -> bool:
 
 def is_id_or_time(cells: Cells, unnamed: bool = False) -> bool:
     """Whether it says whose a row is, or when it was. An `unnamed` id differs on every row."""
-    if pa.types.is_floating(cells.column.type) or (cells.is_numeric and not cells.is_whole):
+    if pa.types.is_floating(cells.column.type) or len(cells.texts) <= 5:
         return False
     is_named = fewest_ids(cells.name) or is_named_like_time(cells.name)
-    return len(cells.texts) > 5 and bool(
-        is_named or cells.is_date or (unnamed and cells.counts.max() == 1)
-    )
+    is_id = is_named or (unnamed and cells.counts.max() == 1)
+    return cells.is_date or bool(is_id and not cells.has_fractions)
 
 
 def families(
@@ -123,7 +123,7 @@ def long_form(sheet: Sheet, among: Collection[str]) -> tuple[Cells, str | None] 
 def _repeats(one: Cells, other: Cells) -> int:
     """How many rows have a pair of values that an earlier row has."""
     pairs = one.coded[1].astype(np.int64) * len(other.texts) + other.coded[1]
-    return len(pairs) - len(np.unique(pairs))
+    return len(pairs) - len(pd.unique(pairs))
 
 
 def _is_one_member(member: Cells, ids: Cells) -> bool:
