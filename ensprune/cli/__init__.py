@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -44,7 +45,9 @@ class _Group(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Found unknown categories")  # a note names them
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # the reader left, which click ends quietly
         except (ValueError, OSError) as mistake:

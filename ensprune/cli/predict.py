@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -69,11 +68,9 @@ def _predictions(model: Any, data: Dataset) -> pd.DataFrame:
 
     inputs = ModelInputs(model)
     X = data.X.iloc[:, 0] if inputs.reads_text else data.X if inputs.names else data.X.to_numpy()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Found unknown categories")  # the notes name them
-        columns = [pd.Series(model.predict(X).ravel(), name="prediction")]
-        if inputs.classes is not None and hasattr(model, "predict_proba"):
-            titles = [f"probability_{label}" for label in model.classes_]
-            columns.append(pd.DataFrame(model.predict_proba(X), columns=titles))
+    columns = [pd.Series(model.predict(X).ravel(), name="prediction")]
+    if inputs.classes is not None and hasattr(model, "predict_proba"):
+        titles = [f"probability_{label}" for label in model.classes_]
+        columns.append(pd.DataFrame(model.predict_proba(X), columns=titles))
     ids = [] if data.ids is None else [data.ids.reset_index(drop=True)]
     return pd.concat([*ids, *columns], axis=1)
