@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from ensprune._threads import one_thread
@@ -62,6 +63,12 @@ def mean_correlation(correlations: Floats) -> float:
 def kish_size(n_members: int, correlation: float) -> float:
     """Kish's effective sample size, and at most the real one."""
     return n_members / (1 + (n_members - 1) * max(correlation, 0))
+
+
+def effective_votes(table: Table, members: ArrayLike | None = None) -> float:
+    """How many members with independent errors would average out as well as these do."""
+    correlations = error_correlations(table if members is None else table.take(members=members))
+    return kish_size(len(correlations), mean_correlation(correlations))
 
 
 def near_copies(correlations: Floats, least: float) -> list[Indices]:

@@ -93,7 +93,7 @@ def test_copies_are_named_in_groups_and_perfect_members_are_copies():
     (copies, y), others = near_copies(3), panel([0.7] * 3)[0][:, 1:]
     table = pd.DataFrame(np.column_stack([copies, others, y, y]), columns=[*"abcdefg"])
     assert [sorted(group) for group in diagnose(Votes(table[[*"adbec"]], y)).copies] == [[*"abc"]]
-    assert voices.error_correlations(Votes(table, y))[-1].tolist() == [0] * 5 + [1, 1]
+    assert voices.effective_votes(Votes(table, y), ["f", "g"]) == 1
 
 
 @pytest.mark.parametrize(
