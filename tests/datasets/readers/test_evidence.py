@@ -274,6 +274,13 @@ def test_classes_that_end_in_numbers_keep_one_that_is_never_true():
     assert_reads(read_probabilities(file(table[rows])), classes, rows=rows)
 
 
+def test_members_may_never_have_seen_a_rare_class():
+    table = wide(PETS).replace({"truth": {"emu": "dog"}})
+    table.loc[0, "truth"] = "yak"
+    expected = np.column_stack([made(PETS)[1][:, 0], np.zeros(60)])
+    np.testing.assert_allclose(read_outputs(file(table)).X["rf"][[*PETS, "yak"]], expected)
+
+
 def test_the_truth_needs_evidence():
     table = votes_table(n_members=3).set_axis(["rf", "svm", "knn", "species"], axis=1)
     assert_holds(read_outputs(file(table), **asked(file(table))[1]["The truth is species"]), table)

@@ -160,7 +160,8 @@ def _by_class(name: str, family: shapes.Family, reading: Joined) -> Member:
         order = [known.get(label_key(part), typed.get(part)) for part in family]
     lacking, is_text = set(classes) - set(order), {isinstance(c, str) for c in [*order, *classes]}
     total = np.nanmedian(np.sum([cells.numbers for cells in columns], axis=0))
-    is_short = lacking and (set(order) - set(classes) or abs(total - 1) > 0.05)
+    is_common = reading.y is None or reading.y.isin(lacking).mean() > 0.02  # so perhaps misspelt
+    is_short = lacking and ((is_common and set(order) - set(classes)) or abs(total - 1) > 0.05)
     if is_short or len(is_text) > 1 or len(set(order)) != len(columns):
         ways = dict(zip(map(str, classes), sorted(family), strict=False))
         said = ", ".join(f"{label} is {part}" for label, part in ways.items())
