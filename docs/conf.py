@@ -11,12 +11,13 @@ release = __version__
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx_click"]
 
 myst_heading_anchors = 3
+smartquotes = False  # they would turn the two hyphens of a flag into a dash
 default_role = "literal"  # the docstrings quote code as Markdown does
 add_module_names = False
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # most types have private names, which a reader cannot look up
 napoleon_use_ivar = True
-maximum_signature_line_length = 100
+autodoc_preserve_defaults = True
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
