@@ -65,6 +65,7 @@ def test_one_back_undoes_one_action_and_what_it_dropped(visit):
     page = visit("overfitting", pool_size=21, subset_size=19, nonsense=1)
     before = n_entries(arrive(page, "overfitting", pool_size=21, subset_size=19))
     type_in(page, "Pool size", 9)
+    page.get_by_text("Members kept was reset").wait_for()
     holds(arrive(page, "overfitting", pool_size=9), "Members kept", 3)
     type_in(page, "Pool size", 21)
     holds(arrive(page, "overfitting", pool_size=21), "Members kept", 7)

@@ -116,7 +116,8 @@ def test_each_step_changes_one_setting_and_its_address_gives_the_same_view(visit
         if stem == "good_bad":
             settle(page).get_by_role("radio", name="swarm").click()
             page.wait_for_url("**view=swarm**")
-        for step in luck.sample([in_the_sidebar, in_a_panel, there_and_back], 3):
+        # An action comes first, while the page's panels have never been open.
+        for step in [in_the_sidebar, *luck.sample([in_a_panel, there_and_back], 2)]:
             step(page, luck)
             afresh.goto(page.url)
             assert query_of(afresh) == query_of(page)
