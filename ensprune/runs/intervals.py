@@ -92,10 +92,10 @@ class Difference:
     @property
     def sentence(self) -> str:
         """The difference with its interval, and then its `meaning`."""
-        scale, style, unit = 100, "+.1f", " points"
+        scale, style, unit = 100, "+z.1f", " points"
         if not self.metric.bounded:  # as many decimals as give the interval's width two figures
             width = np.nan_to_num(np.ptp(self.interval)) or abs(self.score - self.baseline) or 1
-            scale, style, unit = 1, f"+,.{np.clip(1 - np.floor(np.log10(width)), 0, 12):.0f}f", ""
+            scale, style, unit = 1, f"+z,.{np.clip(1 - np.floor(np.log10(width)), 0, 12):.0f}f", ""
         value, low, high = (
             format(scale * number, style) for number in (self.score - self.baseline, *self.interval)
         )

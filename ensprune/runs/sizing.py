@@ -63,8 +63,8 @@ class Sizing:
         metric = self.tries[0].difference.metric
         rows: TextTable = [("Members", metric.heading, f"Loss, {metric.unit}", "90% bound", "")]
         for size, _, difference in self.tries:
-            bound = f"{difference.loss_bound:.2f}".replace("inf", "unknown")
-            scores = metric.format(difference.score), f"{difference.loss:.2f}", bound
+            bound = f"{difference.loss_bound:z.2f}".replace("inf", "unknown")
+            scores = metric.format(difference.score), f"{difference.loss:z.2f}", bound
             rows.append((f"{size:,}", *scores, "kept" * (size == self.size)))
         return rows
 
