@@ -17,6 +17,8 @@ add_module_names = False
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # most types have private names, which a reader cannot look up
 napoleon_use_ivar = True
+napoleon_attr_annotations = False
+napoleon_custom_sections = ["Returns"]  # as prose, or the words before a colon become a type
 autodoc_preserve_defaults = True
 toc_object_entries_show_parents = "hide"
 
