@@ -52,7 +52,7 @@ def early_exit(
     if (weights < 0).any() or not weights.any():
         raise ValueError("Early exit needs weights of 0 or more. Prune with another method.")
     members, weights = members[weights > 0], weights[weights > 0]
-    prices = 1 if votes._costs is None else votes._costs[members]
+    prices = np.ones(len(members)) if votes._costs is None else votes._costs[members]
     order = np.lexsort((-weights, prices / weights))
     policy = ExitPolicy(
         names=tuple(votes.member_names[member] for member in members[order]),
@@ -62,19 +62,24 @@ def early_exit(
         rule=rule_of(votes),
         _members=votes.source.members.take(members[order]) if votes.source else None,
     )
-    spent = np.cumsum(np.broadcast_to(prices, len(order))[order])
+    spent = prices[order].cumsum()
     found = [_lowest(replace(policy, bend=bend), votes, max_changed) for bend in (0.0, 0.5)]
-    return min(found, key=lambda pair: votes.target.mean(spent[pair[1] - 1]))[0]
+    return min(found, key=lambda pair: _mean(votes, spent[pair[1] - 1]))[0]
 
 
 def _lowest(policy: ExitPolicy, votes: Table, max_changed: float) -> tuple[ExitPolicy, np.ndarray]:
     """The policy with its threshold lowered as far as is allowed, and whom each row then asks."""
     answers, asked = policy._replay(votes, THRESHOLDS)
-    changed = np.array([votes.target.mean(line != answers[-1]) for line in answers])
+    changed = np.array([_mean(votes, line != answers[-1]) for line in answers])
     # One more changed row than was seen makes the share hold on new rows too.
     too_many = (changed * votes.n_rows + 1) / (votes.n_rows + 1) > max_changed
     lowest = min(np.flatnonzero(too_many).max(initial=-1) + 1, len(THRESHOLDS) - 1)
     return replace(policy, threshold=float(THRESHOLDS[lowest])), asked[lowest]
+
+
+def _mean(table: Table, by_row: np.ndarray) -> float:
+    """As the table's `target` would take it, but with no need of the truth."""
+    return float(np.average(by_row, weights=table.sample_weight))
 
 
 def _check_can_stop(table: Table) -> None:
@@ -177,10 +182,9 @@ class JudgedExit:
         steps = zip(policy.names[:_MOST_NAMED], policy.weights, policy.needed, strict=False)
         order: TextTable = [("Ask", "Weight", "Stop at a lead above")]
         order += [(name, f"{weight:.4g}", f"{lead:.4g}") for name, weight, lead in steps]
-        more = [("and so on, as the policy's file has it", "", "")] * (
-            len(policy.names) > _MOST_NAMED
-        )
-        return Section("Early exit", [table, rule, [*order, *more]])
+        if len(policy.names) > _MOST_NAMED:
+            order.append(("and so on, as the policy's file has it", "", ""))
+        return Section("Early exit", [table, rule, order])
 
     def facts(self) -> dict[str, Any]:
         found = self.difference

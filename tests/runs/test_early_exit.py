@@ -63,6 +63,12 @@ def test_the_threshold_is_the_lowest_before_too_many_answers_change(table):
     assert early_exit(table.take(rows=range(40)), max_changed=0.02).threshold == 1
 
 
+def test_a_policy_needs_no_truth():
+    table = random_probabilities(0, 100, 9, 3)
+    with_y, without = (early_exit(t, max_changed=0.05) for t in (table, table._with(truth=None)))
+    assert without.to_json() == with_y.to_json() and without.threshold < 1
+
+
 def test_members_are_asked_by_weight_for_the_price():
     votes = random_votes(0, 20, 3, costs=[10, 1, 0])
     result = PruneResult.of(votes, [0, 1, 2], [3, 1, 0.5])
