@@ -57,13 +57,42 @@ def grown(name: str, seed: int) -> tuple[RandomForestClassifier, np.ndarray, np.
     return RandomForestClassifier(N_TREES, random_state=seed).fit(X[:n], y[:n]), X[n:], y[n:]
 
 
+def fewest_possible(votes: Votes, max_changed: float = 0.01) -> float:
+    """A floor under the mean number of trees that a rule of the tally asks, in a random order.
+
+    The rule is given too much: how these rows' final tallies are distributed, and which two classes
+    will lead on each row, though not which will win. Going back from the last tree, it takes the
+    cheaper of stopping and asking at every count (a, b) of those two, with a changed answer at a
+    price in trees. Each price gives a floor.
+    """
+    prices, ends = np.geomspace(100, 3000, 8), np.zeros((N_TREES + 1, N_TREES + 1))
+    np.add.at(ends, tuple(np.sort(votes.tally())[:, -2:].T), 0.5 / votes.n_rows)
+    # The chance that a row passes through (a, b) and the first class wins, or the second.
+    wins = np.stack([np.tril(ends + ends.T), np.triu(ends + ends.T, 1)])
+    cost = np.zeros((len(prices), *ends.shape))
+
+    def before(after: np.ndarray, n: int) -> np.ndarray:
+        """Take back the n-th vote, which was for the first class, the second or another."""
+        a, b = np.ogrid[:n, :n]
+        others = after[:, :-1, :-1] * (n - a - b)
+        return (after[:, 1:, :-1] * (a + 1) + after[:, :-1, 1:] * (b + 1) + others) / n
+
+    for n in range(N_TREES, 0, -1):
+        wins = before(wins, n)
+        stopping = np.multiply.outer(prices, wins.min(axis=0))
+        cost = np.minimum(stopping, wins.sum(axis=0) + before(cost, n))
+    return float((cost.ravel() - prices * max_changed).max())
+
+
 def forest_rows(n_seeds: int) -> Iterator[Row]:
     """Half of the unseen rows settle the threshold, and the other half judge it."""
     figures, misses = [], []
 
-    def row(name: str, asked: float, changed: float, lost: float, fixed: float) -> Row:
+    def row(name: str, *found: float) -> Row:
+        asked, floor, changed, lost, fixed = found
         measured = f"{asked:.1f} trees, {changed:.2%} changed, {100 * lost:.2f} points lost"
-        return Row(name, measured, f"a fixed subset loses {100 * fixed:.2f}")
+        baseline = f"a fixed subset loses {100 * fixed:.2f}; the floor is {floor:.1f} trees"
+        return Row(name, measured, baseline)
 
     for name in DATASETS:
         for seed in range(n_seeds):
@@ -73,7 +102,8 @@ def forest_rows(n_seeds: int) -> Iterator[Row]:
             draws = np.tile(np.arange(N_TREES) < round(n_asked.mean()), (50, 1))
             fixed = test.score_masks(np.random.default_rng(seed).permuted(draws, axis=1)).mean()
             lost = test.accuracy() - np.array([np.mean(labels == test.labels(test.truth)), fixed])
-            figures.append((n_asked.mean(), np.mean(labels != test.predict()), *lost))
+            changed = np.mean(labels != test.predict())
+            figures.append((n_asked.mean(), fewest_possible(votes), changed, *lost))
             few = votes.take(members=range(25))
             if ahead := forecast(Objective.of(few), seed):
                 foretold = few.accuracy() + (ahead.limit - few.accuracy()) * (1 - 25 / N_TREES)
