@@ -15,7 +15,6 @@ from ensprune._generators import completed
 from ensprune._types import Seed
 from ensprune.datasets.dataset import Dataset
 from ensprune.diversity import good_bad, voices
-from ensprune.pruners.registry import get_pruner
 from ensprune.runs.choosing import Chooser
 from ensprune.runs.defaults import default_metric, make_pruner, method_name
 from ensprune.runs.diagnosis_report import MAX_CHANGED, Diagnosis, Payoff
@@ -90,7 +89,6 @@ def diagnosis_steps(
     least = voices.COPIES_OF_NUMBERS if is_numbers else voices.COPIES_OF_LABELS
     groups = voices.near_copies(correlations[np.ix_(ranking, ranking)], least)
     warnings = rows.dataset.warnings if rows.dataset else ()
-    is_voted = not is_numbers and payoff is not None
     return Diagnosis(
         table=outputs,
         name=rows.name,
@@ -100,7 +98,7 @@ def diagnosis_steps(
         copies=[names[ranking[group]].tolist() for group in groups],
         best_held_out=alone,
         some_right=None if is_numbers else float(outputs.target.mean(outputs.votes.correct.any(1))),
-        diversity=good_bad(outputs.votes) if is_voted else None,
+        diversity=good_bad(outputs.votes) if payoff and not is_numbers else None,
         payoff=payoff,
         forecast=forecast,
         notes=tuple(filter(None, [*warnings, *reading_notes(rows), rows.note, why])),
@@ -153,7 +151,7 @@ def _payoff(rows: Rows, objective: Objective, seed: int | None) -> Generator[Non
     alone = paired_difference(metric, trial.test.target, best, rival, trial.blocks)
     payoff = Payoff(method_name(type(pruner)), result, pruned, alone)
     with suppress(ValueError):  # where early exit does not apply
-        asked = result if payoff.prunes else get_pruner("bagging").prune(outputs)
+        asked = result if payoff.prunes else None
         n_asked = early_exit(outputs, asked, MAX_CHANGED).apply(outputs)[1]
         payoff = payoff._replace(mean_asked=float(outputs.target.mean(n_asked)))
     return payoff

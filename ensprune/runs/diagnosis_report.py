@@ -247,8 +247,7 @@ class Diagnosis(Report):
                 ),
                 (kept, show(payoff.result.selection_score), show(payoff.pruned.score)),
             ]
-            low, high = (alone := payoff.alone).interval
-            gain = Difference(self.metric, alone.baseline, alone.score, (-high, -low))
+            gain = payoff.alone.reversed()
             words += ["Compare the better ensemble with the best member.", gain.sentence]
         if self.some_right is not None:
             words.append(f"Some member is right on {self.some_right:.1%} of the rows.")

@@ -155,14 +155,9 @@ class ExitPolicy(Versioned):
 
     def to_json(self) -> str:
         """The text that `save` writes."""
+        held = {key: getattr(self, key) for key in ("rule", "classes", "threshold", "bend")}
         members = [{"name": n, "weight": w} for n, w in zip(self.names, self.weights, strict=True)]
-        held: dict[str, Any] = {
-            "rule": self.rule,
-            "classes": self.classes,
-            "threshold": self.threshold,
-        }
-        held |= {"bend": self.bend, "members": members}
-        return json.dumps({"format": FORMAT, "version": VERSION, **held})
+        return json.dumps({"format": FORMAT, "version": VERSION, **held, "members": members})
 
     def save(self, path: str | Path) -> None:
         """Write the names, the weights and the threshold as JSON.
@@ -231,11 +226,8 @@ class ExitPolicy(Versioned):
         bars = self._bars(thresholds)
         bars[-1] = -1  # the last member settles even a tie
         answers, asked = np.zeros((2, bars.shape[1], n_rows), dtype=np.uint16)
-        rows, tally, passed = (
-            np.arange(n_rows),
-            np.zeros((n_rows, n_classes)),
-            np.zeros(n_rows, int),
-        )
+        rows, passed = np.arange(n_rows), np.zeros(n_rows, int)
+        tally = np.zeros((n_rows, n_classes))
         for place, weight in enumerate(self.weights):
             shares = np.ascontiguousarray(ask(place, rows), dtype=np.float64)
             rows = add_and_settle(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -119,5 +119,5 @@ def answer_key(answer: object) -> str | None:
     text = "" if pd.isna(answer) else str(answer).strip().casefold()
     try:
         return str(Decimal(text).normalize() + 0) if len(text) < 25 else text
-    except (InvalidOperation, ArithmeticError):
+    except ArithmeticError:
         return text or None
