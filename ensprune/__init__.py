@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from ensprune.estimator.classifier import PrunedEnsembleClassifier
     from ensprune.estimator.regressor import PrunedEnsembleRegressor
     from ensprune.pruners import Pruner, PruneResult, check_pruner, get_pruner, list_pruners
-    from ensprune.runs.diagnosis import diagnose
-    from ensprune.runs.early_exit import early_exit
-    from ensprune.runs.exit_policy import ExitPolicy
+    from ensprune.runs.panels.diagnosis import diagnose
+    from ensprune.runs.panels.early_exit import early_exit
+    from ensprune.runs.panels.exit_policy import ExitPolicy
     from ensprune.runs.pruning import prune
     from ensprune.scoring.predictions import Predictions
     from ensprune.scoring.votes import Votes
@@ -45,9 +45,9 @@ _HOMES = {
     "PrunedEnsembleRegressor": "estimator.regressor",
     "to_onnx": "ensembles.model_files",
     "prune": "runs.pruning",
-    "diagnose": "runs.diagnosis",
-    "early_exit": "runs.early_exit",
-    "ExitPolicy": "runs.exit_policy",
+    "diagnose": "runs.panels.diagnosis",
+    "early_exit": "runs.panels.early_exit",
+    "ExitPolicy": "runs.panels.exit_policy",
     "shrink": "shrinking.result",
 }
 

@@ -78,7 +78,7 @@ def _diagnose(options: dict[str, Any]) -> Any:
     from sklearn.frozen import FrozenEstimator
 
     from ensprune.cli.prune_files import read_arguments
-    from ensprune.runs.diagnosis import ask_unseen, diagnose
+    from ensprune.runs.panels.diagnosis import ask_unseen, diagnose
     from ensprune.runs.rows import Rows
 
     given = read_arguments(options)

@@ -20,8 +20,8 @@ from ensprune.pruners.settings import parse_value
 from ensprune.runs.blending import blend_table, predictions_table
 from ensprune.runs.defaults import DEFAULT_POOL, DEFAULT_POOL_SIZE
 from ensprune.runs.preparation import CLEAN_INPUT, PREPARATION_NOTE, preparation_lines
-from ensprune.runs.pruning import PruningRun
 from ensprune.runs.submission import submission_csv
+from ensprune.runs.task import PruningRun
 from ensprune.scoring.metrics import as_metric, load_metric
 
 SUFFIXES = {

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ensprune.evaluation.repeats import ROW_SETS
-from ensprune.runs.exit_policy import THRESHOLDS, ExitPolicy
+from ensprune.runs.panels.exit_policy import THRESHOLDS, ExitPolicy
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import as_metric
 

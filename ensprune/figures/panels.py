@@ -4,8 +4,8 @@ import plotly.graph_objects as go
 
 from ensprune._words import counted
 from ensprune.figures.theme import DROPPED, KEPT, WHOLE_POOL, name_columns, new_figure, plain
-from ensprune.runs.diagnosis_report import Diagnosis
-from ensprune.runs.prices import Prices
+from ensprune.runs.panels.diagnosis_report import Diagnosis
+from ensprune.runs.panels.prices import Prices
 
 MOST_MEMBERS_DRAWN = 30
 

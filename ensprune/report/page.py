@@ -14,7 +14,7 @@ from ensprune.figures.panels import MOST_MEMBERS_DRAWN, prices_figure, standings
 from ensprune.figures.rows import error_grid_figure
 from ensprune.figures.shrinking import frontier_figure
 from ensprune.report.templating import figure_html, render
-from ensprune.runs.diagnosis_report import Diagnosis
+from ensprune.runs.panels.diagnosis_report import Diagnosis
 from ensprune.runs.pruning_report import PruningReport
 from ensprune.runs.report import Report
 from ensprune.shrinking.report import ShrinkReport

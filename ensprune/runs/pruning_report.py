@@ -14,11 +14,11 @@ from ensprune.pruners.base import Pruner
 from ensprune.runs.choosing import Choice
 from ensprune.runs.comparison import Blends, Comparison, compare_to_baselines
 from ensprune.runs.defaults import method_name, mode_of
-from ensprune.runs.early_exit import JudgedExit
 from ensprune.runs.folds import Folds
 from ensprune.runs.kept import kept_weights, shortlist_size, stop_remark
 from ensprune.runs.measures import Measures, ModelFigures, measure_steps
-from ensprune.runs.prices import Prices
+from ensprune.runs.panels.early_exit import JudgedExit
+from ensprune.runs.panels.prices import Prices
 from ensprune.runs.report import Report, Section, TextTable
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS, Metric

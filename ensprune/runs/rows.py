@@ -194,6 +194,13 @@ class Rows:
 Source = Dataset | tuple[Any, ArrayLike] | Table | Rows
 
 
+def reading_notes(*parts: Rows | None) -> list[str]:
+    """How each file was read. Of several, each note names its own."""
+    tables = [part.dataset for part in parts if part and part.dataset]
+    notes = [(t.name, note) for t in tables for note in t.notes if note not in t.warnings]
+    return [f"{name}: {note}" if len(tables) > 1 else note for name, note in notes]
+
+
 def without_ignored(X: Any, kinds: Mapping[str, str] | None) -> Any:
     """X without the columns, or the members, that `kinds` says to ignore."""
     ignored = [name for name, kind in (kinds or {}).items() if kind == "ignore"]

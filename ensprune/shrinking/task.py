@@ -10,8 +10,7 @@ import pandas as pd
 from ensprune._generators import completed, relayed
 from ensprune.ensembles.committee import Committee
 from ensprune.pools.pool import Pool, make_pool
-from ensprune.runs.pruning import reading_notes
-from ensprune.runs.rows import HELD_BACK, Rows
+from ensprune.runs.rows import HELD_BACK, Rows, reading_notes
 from ensprune.runs.training import train_steps
 from ensprune.runs.trial import Trial, ask, check_limits, check_metric
 from ensprune.runs.unseen import check_unseen, new_rows

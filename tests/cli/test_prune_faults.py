@@ -8,7 +8,7 @@ import pytest
 
 from ensprune import prune
 from ensprune.datasets import Dataset
-from ensprune.runs.pruning import PruningTask
+from ensprune.runs.task import PruningTask
 from tests.cli.running import run
 
 QUICK = "--target y --pool-size 3 --method bagging"

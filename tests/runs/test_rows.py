@@ -7,8 +7,8 @@ import pytest
 
 from ensprune import prune
 from ensprune.datasets import Dataset
-from ensprune.runs.pruning import PruningTask
 from ensprune.runs.rows import Rows
+from ensprune.runs.task import PruningTask
 
 RNG = np.random.default_rng(0)
 PATIENTS = pd.Series(np.sort(RNG.integers(0, 40, 300)), name="patient")

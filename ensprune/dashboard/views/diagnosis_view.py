@@ -12,8 +12,8 @@ from ensprune.dashboard.widgets.downloads import offer
 from ensprune.dashboard.widgets.text import escape, show_scores
 from ensprune.figures.diversity import voices_figure
 from ensprune.figures.panels import MOST_MEMBERS_DRAWN, standings_figure
-from ensprune.runs.diagnosis import FEWEST_ROWS, diagnosis_steps
-from ensprune.runs.diagnosis_report import Diagnosis
+from ensprune.runs.panels.diagnosis import FEWEST_ROWS, diagnosis_steps
+from ensprune.runs.panels.diagnosis_report import Diagnosis
 from ensprune.runs.report import Section
 from ensprune.runs.trial import Trial
 

@@ -19,8 +19,8 @@ from ensprune.datasets import dataset_info
 from ensprune.figures.overview import members_figure, rows_figure
 from ensprune.runs.comparison import Comparison
 from ensprune.runs.kept import stop_remark
-from ensprune.runs.pruning import PruningRun, PruningTask
 from ensprune.runs.pruning_report import PruningReport
+from ensprune.runs.task import PruningRun, PruningTask
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import Metric
 from ensprune.scoring.objective import Objective

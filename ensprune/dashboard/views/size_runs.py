@@ -25,8 +25,8 @@ from ensprune.evaluation.exit_curve import ExitCurve, exit_curve, has_exit
 from ensprune.evaluation.size_curves import curve_sizes, place, random_band, results_by_size
 from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, FRONTIER, WHOLE_POOL
 from ensprune.pruners import get_pruner
-from ensprune.runs.early_exit import early_exit
-from ensprune.runs.exit_policy import ExitPolicy
+from ensprune.runs.panels.early_exit import early_exit
+from ensprune.runs.panels.exit_policy import ExitPolicy
 from ensprune.runs.trial import Trial
 from ensprune.scoring.objective import Objective
 

@@ -11,9 +11,9 @@ import numpy as np
 from ensprune._checks import check_number
 from ensprune.pruners.result import PruneResult
 from ensprune.runs.defaults import commonest_share
-from ensprune.runs.exit_policy import THRESHOLDS, ExitPolicy, as_blend, rule_of
 from ensprune.runs.folds import Part, held_out
 from ensprune.runs.intervals import Difference, paired_difference
+from ensprune.runs.panels.exit_policy import THRESHOLDS, ExitPolicy, as_blend, rule_of
 from ensprune.runs.report import Section, TextTable
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS

@@ -17,12 +17,11 @@ from ensprune.datasets.dataset import Dataset
 from ensprune.diversity import good_bad, voices
 from ensprune.runs.choosing import Chooser
 from ensprune.runs.defaults import default_metric, make_pruner, method_name
-from ensprune.runs.diagnosis_report import MAX_CHANGED, Diagnosis, Payoff
-from ensprune.runs.early_exit import early_exit
 from ensprune.runs.folds import N_FOLDS, cross_validate
 from ensprune.runs.intervals import paired_difference
-from ensprune.runs.pruning import reading_notes
-from ensprune.runs.rows import Rows
+from ensprune.runs.panels.diagnosis_report import MAX_CHANGED, Diagnosis, Payoff
+from ensprune.runs.panels.early_exit import early_exit
+from ensprune.runs.rows import Rows, reading_notes
 from ensprune.runs.training import is_frozen, train_steps
 from ensprune.runs.trial import ask
 from ensprune.runs.unseen import check_unseen

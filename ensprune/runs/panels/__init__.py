@@ -1,0 +1,1 @@
+"""How many members are needed: a diagnosis, what each price buys, and early exit."""
