@@ -97,7 +97,7 @@ def forest_rows(n_seeds: int) -> Iterator[Row]:
     for name in DATASETS:
         for seed in range(n_seeds):
             votes = Votes.from_pool(*grown(name, seed)).bare()
-            selection, test = (votes.take(rows=slice(start, None, 2)) for start in (0, 1))
+            selection, test = (votes.take(range(start, votes.n_rows, 2)) for start in (0, 1))
             labels, n_asked = early_exit(selection).apply(test)
             draws = np.tile(np.arange(N_TREES) < round(n_asked.mean()), (50, 1))
             fixed = test.score_masks(np.random.default_rng(seed).permuted(draws, axis=1)).mean()

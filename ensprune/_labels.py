@@ -167,7 +167,7 @@ def as_labels(codes: ArrayLike, classes: NDArray[Any]) -> NDArray[Any]:
     """The classes that `codes` name, with None for the code after the last, which is no answer."""
     codes = np.asarray(codes)
     has_gaps = (codes == len(classes)).any()
-    return (np.append(classes.astype(object), None) if has_gaps else classes)[codes]  # type: ignore[arg-type]
+    return (np.array([*classes.tolist(), None], object) if has_gaps else classes)[codes]
 
 
 def label_codes(labels: ArrayLike, classes: NDArray[Any]) -> NDArray[np.intp]:

@@ -19,7 +19,6 @@ from ensprune.pruners.registry import load_pruner_class
 from ensprune.pruners.settings import parse_value
 from ensprune.runs.blending import blend_table, predictions_table
 from ensprune.runs.defaults import DEFAULT_POOL, DEFAULT_POOL_SIZE
-from ensprune.runs.preparation import CLEAN_INPUT, PREPARATION_NOTE, preparation_lines
 from ensprune.runs.submission import submission_csv
 from ensprune.runs.task import PruningRun
 from ensprune.scoring.metrics import as_metric, load_metric
@@ -92,11 +91,7 @@ def write_files(run: PruningRun, data: Dataset, options: Options) -> None:
         if measures.model_file is None:
             raise ValueError(f"{path} was not written. {measures.refusal}")
         write_atomically(path, measures.model_file)
-        tell(f"Saved the pruned model to {path}")
-        if not options["model"] and (lines := preparation_lines(data)):
-            is_onnx = path.suffix.lower() == ".onnx"
-            for line in [CLEAN_INPUT] if is_onnx else [PREPARATION_NOTE, *lines.split("\n")]:
-                tell(line)
+        tell(f"Saved the pruned model to {path}. Apply it to new rows with: ensprune predict")
     if run.policy and (path := options["save_policy"]):
         run.policy.save(path)
         tell(f"Saved the policy of early exit to {path}")

@@ -66,7 +66,7 @@ def ordering_figure(
 def voices_figure(n_members: int, correlation: float) -> go.Figure:
     """What members with this mean correlation of errors amount to, up to twice the pool."""
     sizes = np.arange(1, 2 * n_members + 1)
-    voices = np.array([kish_size(size, correlation) for size in sizes])
+    voices = np.array([kish_size(size, correlation) for size in sizes.tolist()])
     here, top = voices[n_members - 1], 1.35 * voices[-1]
     figure = new_figure("Members", "Independent voices", height=290)
     hover = {"hovertemplate": "%{x} members: %{y:.1f} voices<extra></extra>", "mode": "lines"}

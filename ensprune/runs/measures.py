@@ -170,8 +170,8 @@ def measured(
     usual = () if getattr(test, "are_ranks", False) else usual
     usual = ("accuracy",) if isinstance(test, OpenAnswers) else usual
     if "accuracy" in usual:
-        changed = float(target.mean(before.codes != after.codes))
-    if "balanced_accuracy" in usual:
+        changed = float(target.mean(np.asarray(before.codes != after.codes)))
+    if "balanced_accuracy" in usual and target.classes is not None:
         counts = np.bincount(target.y)
         class_rows = {str(target.classes[k]): int(counts[k]) for k in _present(target)}
     metrics = {name: METRICS[name] for name in usual} | {objective.metric.name: objective.metric}

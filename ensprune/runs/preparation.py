@@ -1,12 +1,6 @@
-"""The lines that prepare a user's file for a model that was trained on it."""
+"""The lines that load a saved model and apply it to its table."""
 
 from ensprune.datasets import Dataset
-
-CLEAN_INPUT = (
-    "The model takes your columns as they were read: numbers as numbers, gaps as gaps and each "
-    "category in one spelling."
-)
-PREPARATION_NOTE = f"{CLEAN_INPUT} These lines prepare your file, or new rows like it."
 
 _LAYOUT = ("header", "header_row", "decimal", "keep_case", "sheet", "encoding")
 _LINES = """\
