@@ -103,9 +103,9 @@ def _telling(
         rows, truth = rows[wanted], truth[wanted]
     found = {}
     for name in (name for name in X if name not in confirmed and len(rows)):
-        column = pd.Series(X[name][rows])
+        column = X[name][rows]
         is_number = column.dtype.kind in "iufb"
-        values = column.astype(float) if is_number else pd.factorize(column.astype(str))[0]
+        values = column if is_number else pd.factorize(pd.Series(column).astype(str))[0]
         values = np.asarray(values, np.float64)
         if regression:
             if is_number and (strength := _correlation(values, truth)) > _TELLING_CORRELATION:

@@ -51,7 +51,7 @@ def _rows(sheet: Sheet, new: Dataset) -> tuple[str | None, Indices]:
     """The sample's column of ids, and the new row for each of its rows."""
     columns = [Cells(sheet, name) for name in sheet.names]
     distinct = [cells.name for cells in columns if cells.is_id()]
-    distinct += [c.name for c in columns[:-1] if c.counts.max() == 1 and not c.has_fractions]
+    distinct += [c.name for c in columns[:-1] if c.counts.max() == 1 and not c.is_score()]
     named = sheet.find(None if new.ids is None else new.ids.name)
     key = named or next(iter(distinct), None)
     if key and new.ids is not None:
@@ -88,7 +88,7 @@ def _answers(
     renamed = names.other_names(first.options.get("class_names"), classes)
     known = names.spellings(classes, renamed)
     shares = {c: blend[f"probability_{c}"].to_numpy() for c in classes if first.holds != "labels"}
-    family = shapes.families(free, known)[0][1]
+    family = shapes.families(free.values(), known)[0].columns
     labels = {cells.name: known.get(label_key(part)) for part, cells in family.items()}
     sheet = next(iter(free.values())).sheet
     if len(set(labels.values()) - {None}) > 1:
@@ -133,7 +133,7 @@ def _wants_probability(cells: Cells, known: dict[str, Any], needs: Needs | None,
     """Whether a lone column takes a probability, as its values, its name or the metric show."""
     keys = set(cells.label_keys()) - NUMBER_GAPS
     is_named = re.search(r"(?i)(^|[\W_])prob(s?|as?|abilit(y|ies))($|[\W_])", cells.name)
-    if shapes.is_score(cells, known) or is_named:
+    if cells.is_score(known) or is_named:
         if needs == "labels":
             raise ValueError(
                 f"{cells.where} asks for a probability, but `metric` scores labels. Name the "

@@ -1,5 +1,6 @@
 """One column of a sheet, seen as numbers and as labels."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
@@ -31,6 +32,7 @@ class Cells:
         self, sheet: Sheet, name: str, decimal: str | None = None, expected: str | None = None
     ) -> None:
         self.sheet, self.name, self.column = sheet, name, sheet.columns[name]
+        self.owner, self.title = sheet.origins.get(name, ("", name))
         self.where = f"Column {name!r} of {sheet.name}"
         self.is_nominal = sheet.declared.get(name) == "category"
         self.decimal, self._expected, self._doubt = decimal, expected, ""
@@ -127,11 +129,16 @@ class Cells:
         parts = (self.numbers[:_SAMPLE], self.numbers)
         return self.is_numeric and not any((np.floor(part) < part).any() for part in parts)
 
-    @cached_property
-    def has_fractions(self) -> bool:
-        """Whether it holds probabilities or measurements, where labels would be whole or text."""
-        has_lists = any(map(values.is_fraction_key, self.label_keys(9)))
-        return not self.is_whole and (self.is_numeric or has_lists)
+    def is_score(self, classes: Collection[str] = ()) -> bool:
+        """Whether it holds fractions that are no classes, and not just the odd one."""
+        if pa.types.is_floating(self.column.type) and not self.is_whole and self.span[1] <= 1:
+            return True
+        keys = self.label_keys(20)
+        odd = [values.is_fraction_key(key) and key not in classes for key in keys]
+        if not any(odd):
+            return False
+        rest = set(np.compress(np.logical_not(odd), keys)) - NUMBER_GAPS
+        return bool(rest <= {"0", "1"} or np.average(odd, weights=self.counts[:20]) > 0.2)
 
     def first_word(self, but: Iterable[str] = ()) -> str | None:
         """The first value that is not a number, and where it stands."""
@@ -191,26 +198,16 @@ class Cells:
                 changes.append("it is read as numbers, but they may be a spreadsheet's dates")
         return numbers, "; ".join(changes)
 
-    def _spellings(self, gaps: Collection, keep_case: bool) -> tuple[list[str], dict[str, dict]]:
-        """The key of each of `texts`; and by key, if it is no gap, each spelling and its count."""
+    def as_labels(self, gaps: Collection, keep_case: bool = False) -> tuple[pd.Categorical, str]:
+        """One label for all the spellings of it, named by the commonest; and what was merged."""
         if self.is_nominal:
             gaps, keep_case = ("", "?", "<null>"), True
         texts = [tidy(text) for text in self.texts.to_pylist()]
         keys = [text if keep_case or values.is_code(text) else label_key(text) for text in texts]
-        groups: dict[str, dict[str, int]] = {}
+        groups: dict[str, Counter[str]] = {}
         for text, key, times in zip(texts, keys, self.counts.tolist(), strict=True):
             if key.casefold() not in gaps:
-                spellings = groups.setdefault(key, {})
-                spellings[text] = spellings.get(text, 0) + times
-        return keys, groups
-
-    def is_one_label(self, gaps: Collection) -> bool:
-        keys, groups = self._spellings(gaps, keep_case=False)
-        return len({key if key in groups else None for key in keys}) == 1
-
-    def as_labels(self, gaps: Collection, keep_case: bool = False) -> tuple[pd.Categorical, str]:
-        """One label for all the spellings of it, named by the commonest; and what was merged."""
-        keys, groups = self._spellings(gaps, keep_case)
+                groups.setdefault(key, Counter())[text] += times
         names = [max(sorted(spellings), key=spellings.__getitem__) for spellings in groups.values()]
         classes, order = values.typed_labels(names).sort_values(return_indexer=True)
         places = dict(zip(groups, np.argsort(order), strict=True))

@@ -108,9 +108,9 @@ def _dialect(name: str, content: bytes) -> _Dialect:
 
 def _rows(name: str, content: bytes, dialect: _Dialect) -> Iterator[Row]:
     table, widths, lines = _split(name, content or b"\n", dialect, 1)
-    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
-    for line, width, cells in zip(lines.tolist(), widths, rows, strict=True):
-        yield line, [cell.lstrip(" ") for cell in cells[:width]]
+    columns = (pc.ascii_ltrim(column, " ").to_numpy() for column in table.columns)
+    for line, width, cells in zip(lines.tolist(), widths, zip(*columns, strict=True), strict=True):
+        yield line, list(cells[:width])
 
 
 def _split(
@@ -126,7 +126,8 @@ def _split(
 
     def parse(content: Any, width: int, floats: Collection[int] = (), on_odd: Any = None) -> Any:
         types = {str(j): pa.float64() if j in floats else pa.string() for j in range(width)}
-        block = max(4 * limits.MAX_LINE_LENGTH, 2**13 * width)
+        # Small blocks are quicker, but only the first try, with floats, may fail on a long line.
+        block = max(limits.MAX_LINE_LENGTH * (1 if floats else 4), 2**13 * width)
         marks = {"delimiter": dialect.separator[0], "quote_char": dialect.quote}
         rows = {"ignore_empty_lines": False, "newlines_in_values": has_quotes}
         return csv.read_csv(

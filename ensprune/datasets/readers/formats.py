@@ -118,9 +118,8 @@ def read_array(name: str, stream: IO[bytes], options: Options, max_cells: int) -
     """NumPy's format. The last axis is named "#1", "#2" and so on, and a middle one by member."""
     try:
         is_first_version = npy.read_magic(stream) == (1, 0)
-        shape = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(
-            stream
-        )[0]
+        read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+        shape = read_header(stream)[0]
     except ValueError as error:
         raise ValueError(f"{name} is a damaged array ({error}). Save it again.") from error
     limits.check_shape(name, math.prod(shape[:1]), math.prod(shape[1:]), max_cells)
@@ -138,10 +137,9 @@ def read_array(name: str, stream: IO[bytes], options: Options, max_cells: int) -
         for place in np.ndindex(array.shape[1:])
         if rows.shape[1] > 1
     ]
-    sheet = _from_matrix(name, names or [name.removesuffix(".npy")], rows.T)
-    return replace(
-        sheet, declared=dict.fromkeys(sheet.names, "text") if rows.dtype.kind == "U" else {}
-    )
+    names = names or [name.removesuffix(".npy")]
+    declared = dict.fromkeys(names, "text") if rows.dtype.kind == "U" else {}
+    return _from_matrix(name, names, rows.T, declared=declared)
 
 
 def read_json_lines(name: str, lines: Iterable[tuple[int, str]], max_cells: int) -> Sheet:
@@ -172,12 +170,14 @@ def read_libsvm(name: str, content: bytes, max_cells: int) -> Sheet:
     first = int(0 not in X.indices)
     limits.check_shape(name, len(y), X.shape[1] - first + 1, max_cells)
     names = ["label", *(f"feature_{number}" for number in range(first, X.shape[1]))]
-    return replace(_from_matrix(name, names, [y, *X.T.toarray()[first:]]), sparse=True)
+    return _from_matrix(name, names, [y, *X.T.toarray()[first:]], sparse=True)
 
 
-def _from_matrix(name: str, names: list[str], columns: Any) -> Sheet:
+def _from_matrix(name: str, names: list[str], columns: Any, **more: Any) -> Sheet:
     arrays = [pa.chunked_array([pa.array(column)]) for column in columns]
-    return Sheet(name, dict(zip(names, arrays, strict=True)), np.arange(len(columns[0])) + 1)
+    return Sheet(
+        name, dict(zip(names, arrays, strict=True)), np.arange(len(columns[0])) + 1, **more
+    )
 
 
 def read_arff(name: str, lines: Iterator[tuple[int, str]], max_cells: int) -> Sheet:

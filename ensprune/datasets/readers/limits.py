@@ -28,6 +28,10 @@ def check_line(name: str, length: int) -> None:
     check_limit(name, length, MAX_LINE_LENGTH, "characters in a line", "Put each row on its own.")
 
 
+def check_members(name: str, count: int) -> None:
+    check_limit(name, count, MAX_MEMBERS, "members", "Keep fewer.")
+
+
 def check_shape(name: str, n_rows: int, n_columns: int = 0, max_cells: int = 0) -> None:
     check_limit(name, n_columns, MAX_COLUMNS, "columns", "Keep the most useful ones.")
     check_limit(name, n_rows, MAX_ROWS, "rows", "Use a sample of them.")

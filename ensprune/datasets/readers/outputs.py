@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ensprune.datasets.dataset import Dataset
+from ensprune.datasets.dataset import Dataset, Holds
 from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.files import PathOrFile, Sources, read_sheet, read_sheets
 from ensprune.datasets.readers.members.columns import understand_outputs
 from ensprune.datasets.readers.members.recognising import holds_predictions as holds_predictions
-from ensprune.datasets.readers.sheet import Options, Sheet
+from ensprune.datasets.readers.sheet import Options
 from ensprune.datasets.readers.values import quote, tidy
 
 if TYPE_CHECKING:
@@ -36,8 +36,7 @@ def read_predictions(source: Sources, target: str | None = None, **options: Any)
     Returns:
         A column for each member, with labels spelled as the truth's are and gaps where it abstains.
     """
-    given = Options(target, **options)
-    return understand_outputs(_sheets(source, given), given, "labels")
+    return _read(source, Options(target, **options), "labels")
 
 
 def read_probabilities(
@@ -64,7 +63,7 @@ def read_probabilities(
     from ensprune.datasets.member_leaks import check_members  # loads scikit-learn
 
     given = Options(target, id_column=id_column, pos_label=pos_label, labelled=False, **options)
-    data = understand_outputs(_sheets(sources, given), given, "probabilities")
+    data = _read(sources, given, "probabilities")
     for warning in data.warnings:
         warnings.warn(warning, stacklevel=2)
     predictions: Any = member_outputs(data)
@@ -75,12 +74,11 @@ def read_probabilities(
 
 def read_outputs(sources: Sources, target: str | None = None, **options: Any) -> Dataset:
     """Read whichever the files hold: labels or probabilities, or with `regression` numbers."""
-    given = Options(target, **options)
-    return understand_outputs(_sheets(sources, given), given)
+    return _read(sources, Options(target, **options))
 
 
-def _sheets(sources: Sources, options: Options) -> list[Sheet]:
-    """The files, and after them any `truth_file` that is not among them."""
+def _read(sources: Sources, options: Options, holds: Holds | None = None) -> Dataset:
+    """A `truth_file` that is not among the files is read after them."""
     files: list[Any] = list(sources) if isinstance(sources, list | tuple) else [sources]
     truth = options.truth_file
     if isinstance(truth, str | Path) and Path(truth).is_file():
@@ -88,7 +86,9 @@ def _sheets(sources: Sources, options: Options) -> list[Sheet]:
         files += [truth] * (not any(map(Path(truth).samefile, paths)))
     elif hasattr(truth, "read") and truth not in files:
         files.append(truth)
-    return read_sheets(files, options, limits.MAX_PREDICTION_CELLS)
+    return understand_outputs(
+        read_sheets(files, options, limits.MAX_PREDICTION_CELLS), options, holds
+    )
 
 
 def member_outputs(

@@ -84,19 +84,15 @@ class Reading:
         is_shared = (ids := cells.as_id_or_time()) is not None and repeats_as_an_id(ids)
         return cells.is_index() or cells.is_id() or cells.is_date or is_shared
 
-    def keep_labelled(self, rows: Any = True) -> np.ndarray | None:
-        """Keep those of the rows that have a label. Return which they are, unless they are all."""
+    def keep_labelled(self, rows: Any = True) -> np.ndarray:
+        """Keep those of the rows that have a label, and return which they are."""
         if self.y is None:
-            return None
+            return rows
         rows = self.y.notna().to_numpy() & rows
         y = self.y[rows].reset_index(drop=True)
         if not self.options.regression:  # `astype` would go through a Python object for each row
             y = pd.Series(y.cat.categories.take(y.cat.codes), name=y.name).infer_objects()
-        self.y = y
-        if rows.all():
-            return None
-        columns = {name: column.filter(rows) for name, column in self.sheet.columns.items()}
-        self.sheet = replace(self.sheet, columns=columns, lines=self.sheet.lines[rows])
+        self.y, self.sheet = y, self.sheet.filter(rows)
         return rows
 
     def dataset(self, X: Any, holds: Holds = "attributes", pos_label: Any = None) -> Dataset:

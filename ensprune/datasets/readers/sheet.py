@@ -4,7 +4,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import filterfalse
 from typing import Any
@@ -56,7 +56,7 @@ class Sheet:
 
     name: str
     columns: dict[str, pa.ChunkedArray]
-    lines: NDArray[np.integer]  # of each row, for messages
+    lines: NDArray[np.integer]  # of each row, for messages; 0 if a part lacks it
     separator: str = ""  # none if a program wrote the numbers
     has_header: bool = True
     indexes: Collection[str] = ()  # the columns that hold a data frame's index
@@ -64,8 +64,8 @@ class Sheet:
     target: str | None = None  # likewise
     notes: Sequence[str] = ()
     sparse: bool = False  # then a column that it lacks holds zeros
-    joined: bool = False  # then each member's columns are named "file: column"
-    key: str | None = None  # the column that joined them
+    origins: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # part, and name there
+    key: str | None = None  # the column that joined the parts
 
     @property
     def names(self) -> list[str]:
@@ -80,6 +80,13 @@ class Sheet:
 
     def texts(self, name: str, n_rows: int | None = None) -> pa.Array:
         return as_texts(self.columns[name][:n_rows]).combine_chunks()
+
+    def take(self, rows: NDArray[np.integer]) -> "Sheet":
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[rows])
+
+    def filter(self, kept: NDArray[np.bool_]) -> "Sheet":
+        return self if kept.all() else self.take(np.flatnonzero(kept))
 
     def place(self, row: int | np.integer) -> str:
         if self.key is None:

@@ -73,7 +73,11 @@ def understand_table(sheet: Sheet, options: Options, *, preview: bool = False) -
         if kind == "number":
             values[name], note = cells.as_numbers()
         elif kind == "category":
-            values[name], note = cells.as_labels(NUMBER_GAPS if cells.is_numeric else CATEGORY_GAPS)
+            labels, note = cells.as_labels(NUMBER_GAPS if cells.is_numeric else CATEGORY_GAPS)
+            if name in reading.chosen or labels.codes.min() < labels.codes.max():
+                values[name] = labels
+            else:
+                kind, note = "ignore", "it is constant"
         if name in values:
             spellings[name] = cells.spellings(values[name])
         reading.record(cells, kind, note)
@@ -105,14 +109,10 @@ def _guess(cells: Cells, options: Options) -> tuple[Kind, str]:
     if is_among(cells.texts, CATEGORY_GAPS | {"na"}).all():
         return "ignore", "it is empty"
     if cells.is_date:
-        return (
-            "ignore",
-            "it holds dates (to learn from them, turn them into numbers such as an age)",
-        )
+        fix = "to learn from them, turn them into numbers such as an age"
+        return "ignore", f"it holds dates ({fix})"
     if len(cells.texts) > _most(cells):
         return "ignore", f"it is free text, with {len(cells.texts):,} different values"
-    if cells.is_one_label(CATEGORY_GAPS):
-        return "ignore", "it is constant"
     return "category", ""
 
 

@@ -104,6 +104,12 @@ def test_a_label_beside_its_own_probabilities_is_no_member(classes, pattern):
     assert read_outputs(each(classes, columns)[0]).member_names == ["rf"]
 
 
+def test_a_label_beside_its_probability_of_one_named_class_is_no_member():
+    table = wide(ANSWERS)[["rf_yes", "svm_yes", "truth"]]
+    table = table.assign(rf_label=np.where(table["rf_yes"] > 0.3, "yes", "no"))
+    assert_reads(read_probabilities(file(table)), ANSWERS)
+
+
 def test_a_member_of_labels_among_probabilities_is_sure_of_them():
     guess = np.roll(made(PETS)[0], 3)
     data = read_outputs(file(wide(PETS).assign(rules=guess)))

@@ -92,7 +92,8 @@ def test_marks_have_no_truth_and_cannot_vote(marks):
     long = table.melt(["question_id", "topic"], var_name="model", value_name="correct")
     answered = long.assign(answer=np.arange(120) % 7)
     scored = long.rename(columns={"correct": "score"}).assign(gold=long["question_id"] % 4 + 2)
-    for data in map(read_outputs, [file(table), lines(long), file(answered), file(scored)]):
+    read = [*map(read_outputs, [file(table), lines(long), file(answered), file(scored)])]
+    for data in [*read, read_like(lines(long), read[1])]:
         assert (data.holds, cells(data)) == ("marks", right.tolist())
         assert member_outputs(data).member_hits.tolist() == right.sum(axis=0).tolist()
         with pytest.raises(ValueError, match="cannot vote"):

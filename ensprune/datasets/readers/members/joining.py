@@ -3,18 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ensprune._errors import NeedsAnswer
 from ensprune.datasets import leaks
 from ensprune.datasets.dataset import Kind
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members import names, shapes, truth
-from ensprune.datasets.readers.members.parts import aligned_parts, disagreement, filled
+from ensprune.datasets.readers.members.parts import aligned_parts, disagreement, merged
 from ensprune.datasets.readers.reading import Reading
 from ensprune.datasets.readers.sheet import Options, Sheet
 
@@ -29,10 +28,10 @@ class Joined(Reading):
             whether it was a member's.
 
     Attributes:
+        titles: By part, the columns that may be the truth or a member's.
         truth: The name of the truth's column, if it is sought and found.
         holders: The parts that have it; and `truth_file`, the one that has no member.
-        origins: For each column that may be a member's, its part and its name there.
-        columns: Those of them that nothing has left out yet.
+        cells: Every column but the truth.
         sure: Those that are members whatever their values.
         rejected: Those that were left out for their values.
         by_member: The kinds that name no column, and so must name a member.
@@ -49,24 +48,18 @@ class Joined(Reading):
         said = {n for s in sheets for n in s.names if n not in (options.kinds or ())}
         weights, groups = (n if n in said else None for n in (names.WEIGHTS, names.GROUPS))
         weights, groups = options.sample_weight or weights, options.groups or groups
-        options = replace(options, sample_weight=weights, groups=groups)
-        self.options, (self.parts, present) = options, aligned_parts(sheets, options)
+        self.options = options = replace(options, sample_weight=weights, groups=groups)
+        self.parts = aligned_parts(sheets, options)
         self.titles = {owner: self._titles(part) for owner, part in self.parts.items()}
         only = truth.truth_file(self.parts, self.titles, options.truth_file) if seek_truth else None
-        self.truth_file = only
-        among = {owner: part for owner, part in self.parts.items() if only in (None, owner)}
+        among = {only: self.parts[only]} if only else self.parts
         self.holders = truth.holders(among, self.titles, options) if seek_truth else {}
+        self.truth_file = only
         self.truth = next((cells.name for cells in self.holders.values()), None)
-        sheet = sheets[0]
-        self.origins = {name: ("", name) for name in sheet.names if name != self.truth}
-        if len(self.parts) > 1:
-            sheet = self._joined(sheets, {o: part for o, part in self.parts.items() if o != only})
-            owners = {owner for owner, _ in self.origins.values()} or self.parts
-            if not (rows := np.any([present[owner] for owner in owners], axis=0)).all():
-                sheet = shapes.rows_of(sheet, np.flatnonzero(rows))
+        sheet = self._joined(sheets) if len(self.parts) > 1 else sheets[0]
         kinds, self.by_member = dict[str, str](), dict[str, str]()
         for given, kind in (options.kinds or {}).items():
-            own = [n for n, origin in self.origins.items() if given in origin[kind != "ignore" :]]
+            own = [n for n, origin in sheet.origins.items() if given in origin[kind != "ignore" :]]
             is_place = str(given).isdecimal() and given not in self.parts
             if own or is_place or sheet.find(given) or kind not in PREDICTION_KINDS:
                 kinds |= dict.fromkeys(own or [given], kind)
@@ -74,10 +67,15 @@ class Joined(Reading):
                 self.by_member[given] = kind
         self.settled: dict[str, Any] = {"kinds": options.kinds} if options.kinds else {}
         super().__init__(sheet, replace(options, kinds=kinds or None), PREDICTION_KINDS)
-        self.columns = {name: self[name] for name in self.unread if name != self.truth}
-        self.sure, self.rejected = set[str](), dict[str, Cells]()
+        self.cells = [self[name] for name in self.unread if name != self.truth]
+        self.sure, self.rejected = set[Cells](), list[Cells]()
         self.set_classes([])
         self._set_aside(before)
+
+    @property
+    def columns(self) -> list[Cells]:
+        """Those that nothing has left out yet."""
+        return [cells for cells in self.cells if cells.name not in self.found]
 
     @property
     def positive(self) -> Any:
@@ -92,31 +90,23 @@ class Joined(Reading):
 
     def set_classes(self, classes: list[Any]) -> None:
         """Set `classes`, the members' `other_names` for them, and all spellings as `known`."""
-        self.classes, self.dtype = classes, pd.CategoricalDtype(classes)
+        self.classes = classes
         self.other_names = names.other_names(self.options.class_names, classes)
         self.known = names.spellings(classes, self.other_names)
 
-    def whose(self, name: str, title: str | None = None) -> tuple[str, ...]:
+    def whose(self, owner: str, title: str) -> tuple[str, ...]:
         """The same for all the columns of one member."""
-        owner, own_title = self.origins[name]
-        return (
-            (owner,)
-            if owner in self.alike
-            else (owner, *names.core(own_title if title is None else title))
-        )
+        return (owner,) if owner in self.alike else (owner, *names.core(title))
 
-    def leave_out(self, name: str, reason: str) -> None:
-        self.record(self.columns.pop(name), "ignore", reason)
-
-    def reject(self, name: str, reason: str) -> None:
-        cells = self.rejected[name] = self.columns[name]
+    def reject(self, cells: Cells, reason: str) -> None:
+        self.rejected.append(cells)
         if len(cells.texts) == len(cells.column):
-            self.aside.setdefault("id_column", name)
-        self.leave_out(name, reason)
+            self.aside.setdefault("id_column", cells.name)
+        self.record(cells, "ignore", reason)
 
-    def unexplained(self, name: str, problem: str, **more: dict[str, Any]) -> NeedsAnswer:
-        owner, title = self.origins[name]
-        title, kinds = title if owner in self.alike else name, dict(self.options.kinds or {})
+    def unexplained(self, cells: Cells, problem: str, **more: dict[str, Any]) -> NeedsAnswer:
+        owner, kinds = cells.owner, dict(self.options.kinds or {})
+        title = cells.title if owner in self.alike else cells.name
         fix = f'If it is no member, leave it out with `kinds={{"{title}": "ignore"}}`.'
         answers = {f"Leave out {title}": {"kinds": kinds | {title: "ignore"}}, **more}
         if owner and list(self.holders) == [owner]:
@@ -125,53 +115,53 @@ class Joined(Reading):
         return NeedsAnswer(f"{problem} {fix}", answers)
 
     def _titles(self, part: Sheet) -> list[str]:
-        """The columns that may be the truth or a member's."""
         given, kinds = self.options, self.options.kinds or {}
         aside = [given.sample_weight, given.groups, given.id_column, part.key, *part.indexes]
         aside += [name for name in kinds if kinds[name] == "ignore"]
-        unsure = set(filter(names.is_bookkeeping, part.names))
-        unsure -= {*map(part.find, [given.target, *kinds])}
-        columns = {name: Cells(part, name) for name in part.names}
-        if len(self.parts) > 1:
-            plain = (c for c in columns.values() if c.name != part.find(given.target))
-            unsure |= {c.name for c in plain if shapes.is_id_or_time(c)} - kinds.keys()
-        if any(0 <= columns[name].span[0] < columns[name].span[1] <= 1 for name in unsure):
-            # A class may be called "no" or "correct".
-            unsure -= {c.name for _, own in shapes.distributions(columns) for c in own.values()}
-        return [name for name in part.names if name not in unsure | {*map(part.find, aside)}]
+        taken, named = set(map(part.find, aside)), set(map(part.find, [given.target, *kinds]))
+        columns = [Cells(part, name) for name in part.names if name not in taken]
+        unsure = {c for c in columns if c.name not in named and self._is_about_rows(c)}
+        if any(0 <= cells.span[0] < cells.span[1] <= 1 for cells in unsure):
+            unsure -= shapes.in_distributions(columns)  # a class may be called "no" or "correct"
+        return [cells.name for cells in columns if cells not in unsure]
+
+    def _is_about_rows(self, cells: Cells) -> bool:
+        """A lone file names its members, and one of those may be called "student"."""
+        is_joined = len(self.parts) > 1
+        return names.is_bookkeeping(cells.name) or (is_joined and shapes.is_id_or_time(cells))
 
     def _set_aside(self, before: Collection[tuple[str, bool]]) -> None:
         """Leave out the columns that are about the rows, or that are known to be no members."""
-        sizes = Counter(owner for owner, titles in self.titles.items() for _ in titles)
-        for name, cells in list(self.columns.items()):
-            owner, title = self.origins.get(name, ("", name))
+        for cells in self.cells:
+            name, title, titles = cells.name, cells.title, self.titles.get(cells.owner, ())
             is_sure = self.chosen.get(name) == "member" or (title, True) in before
-            if is_sure and name in self.origins:
-                self.sure.add(name)
+            if is_sure and cells.owner in self.parts:
+                self.sure.add(cells)
             elif name in self.chosen:
-                self.leave_out(name, "")
+                self.record(cells, "ignore")
             elif cells.is_index():
-                self.leave_out(name, leaks.INDEX_NOTE)
+                self.record(cells, "ignore", leaks.INDEX_NOTE)
             elif name == self.sheet.key or (leaks.ID.fullmatch(title) and cells.is_id()):
                 self.aside.setdefault("id_column", name)
-                self.leave_out(name, "it looks like a row id")
-            elif title not in self.titles.get(owner, ()):
-                self.leave_out(name, "it is about the rows, and no member")
-            elif (title, False) in before and sizes[owner] > 1:
-                self.leave_out(name, "")
+                self.record(cells, "ignore", "it looks like a row id")
+            elif title not in titles:
+                self.record(cells, "ignore", "it is about the rows, and no member")
+            elif (title, False) in before and len(titles) > 1:
+                self.record(cells, "ignore")
 
-    def _joined(self, sheets: Sequence[Sheet], members: dict[str, Sheet]) -> Sheet:
+    def _joined(self, sheets: Sequence[Sheet]) -> Sheet:
+        members = {owner: part for owner, part in self.parts.items() if owner != self.truth_file}
         shared, first = self._shared(members), next(iter(self.parts.values()))
         once: dict[str, dict[str, Cells]] = {}
-        columns, self.origins = {}, {}
+        columns, origins = {}, {}
         for owner, part in self.parts.items():
             for title in part.names:
                 is_mark = names.MARK.fullmatch(title) and not self.truth
                 is_own = title in self.titles[owner] or names.COST.fullmatch(title) or is_mark
                 if owner in self.holders and self.holders[owner].name == title:
-                    once.setdefault(str(self.truth), {})[owner] = Cells(part, title)
+                    once[str(self.truth)] = self.holders
                 elif owner in members and is_own and title not in shared:
-                    self.origins[name := f"{owner}: {title}"] = owner, title
+                    origins[name := f"{owner}: {title}"] = owner, title
                     columns[name] = part.columns[title]
                 elif title != self.truth:
                     once.setdefault(title, {})[owner] = Cells(part, title)
@@ -179,29 +169,30 @@ class Joined(Reading):
             is_id = first.key is None and leaks.ID.fullmatch(name)
             if is_id and (problem := disagreement(holders)):
                 raise ValueError(f"{problem} Give every file that id, or the same order of rows.")
-            columns[name] = reduce(filled, (cells.column for cells in holders.values()))
+            columns[name] = merged(holders)
         parts = self.parts.values()
         notes = {f"{p.name}: " * (len(sheets) > 1) + note: 0 for p in parts for note in p.notes}
         by = repr(first.key) if first.key else "their order"
-        return replace(
+        sheet = replace(
             first,
             name=sheets[0].name + (f" and {len(sheets) - 1} more" if sheets[1:] else ""),
             columns=columns,
             indexes={name for sheet in sheets for name in sheet.indexes},
             notes=[*notes, f"The members' rows are matched by {by}."],
-            joined=True,
+            origins=origins,
         )
+        owners = {owner for owner, _ in origins.values()} or self.parts
+        return sheet.filter(np.any([self.parts[owner].lines > 0 for owner in owners], axis=0))
 
     def _shared(self, members: dict[str, Sheet]) -> set[str]:
         """The columns that are the same for every member, while their predictions are not."""
         (owner, first), *others = members.items()
-        columns = {t: Cells(first, t) for t in self.titles[owner] if t != first.find(self.truth)}
-        grouped = {c.name for _, family in shapes.distributions(columns) for c in family.values()}
+        columns = [Cells(first, t) for t in self.titles[owner] if t != first.find(self.truth)]
         same = {
             title
-            for title in columns.keys() - grouped - {*(self.options.kinds or ())}
+            for title in (cells.name for cells in {*columns} - shapes.in_distributions(columns))
             if others and all(title in part.columns for _, part in others)
-            if not names.PREDICTION.fullmatch(title) and len(columns) > 1
+            if not names.PREDICTION.fullmatch(title) and title not in (self.options.kinds or ())
             if not disagreement({o: Cells(part, title) for o, part in members.items()})
         }
-        return same if same < columns.keys() else set()
+        return same if len(same) < len(columns) else set()

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ensprune._types import Indices
@@ -34,22 +33,23 @@ def coded(cells: Cells, reading: Joined) -> tuple[NDArray[np.integer], list[Any]
 def voters(columns: list[Cells], reading: Joined, among_scores: bool) -> list[Cells]:
     """The columns of labels, or of a tree's 0 and 1 `among_scores`. The others are left out."""
     known = {*reading.known, *"01" * among_scores}
-    voting = {reading.whose(c.name) for c in columns if not known.isdisjoint(c.label_keys(200))}
+    whose = {cells: reading.whose(cells.owner, cells.title) for cells in columns}
+    voting = {whose[cells] for cells in columns if not known.isdisjoint(cells.label_keys(200))}
     for cells in columns:
         used = set(cells.label_keys()) - (NUMBER_GAPS - known)
         is_plain = used <= reading.known.keys() or (among_scores and used <= {"0", "1"})
-        if cells.name in reading.sure or (used and is_plain):
+        if cells in reading.sure or (used and is_plain):
             continue
         if not used:
-            reading.leave_out(cells.name, "it is empty")
-        elif known.isdisjoint(used) and reading.whose(cells.name) in voting:
-            reading.leave_out(cells.name, "it stands beside that member's labels")
+            reading.record(cells, "ignore", "it is empty")
+        elif known.isdisjoint(used) and whose[cells] in voting:
+            reading.record(cells, "ignore", "it stands beside that member's labels")
         else:
             if voting:
                 check_coding(cells, reading)
             if reason := _why_no_vote(cells, used, reading):
-                reading.reject(cells.name, reason)
-    return [cells for cells in columns if cells.name in reading.columns]
+                reading.reject(cells, reason)
+    return [cells for cells in columns if cells.name not in reading.found]
 
 
 def _why_no_vote(cells: Cells, used: set[str], reading: Joined) -> str:
@@ -82,7 +82,7 @@ def check_coding(cells: Cells, reading: Joined) -> None:
     if (is_shifted and len(used) > 1) or gain > np.sqrt(np.mean(1 / sizes) / 2):
         word = coded(cells, reading)[1][-1]
         raise reading.unexplained(
-            cells.name,
+            cells,
             f"Column {cells.name!r} predicts {quote(sorted(used))}, but the true labels are "
             f"{quote(map(str, classes))}. Write both the same way, or "
             f"{RENAME.format(classes[table[-1].argmax()] if table.any() else 'CLASS', word)}.",
@@ -100,18 +100,19 @@ def _against_truth(cells: Cells, reading: Joined) -> tuple[Indices, Indices, Ind
 def why_none(reading: Joined, holds: str) -> str:
     what = f"the labels of {reading.truth!r} ({quote(reading.classes)})"
     message = f"No column of {reading.sheet.name} predicts {what if reading.classes else holds}."
-    for cells in reading.rejected.values():
+    for cells in reading.rejected:
         if len(theirs := sorted(cells.label_keys())) == len(reading.classes):
             rename = RENAME.format(reading.classes[0], theirs[0])
             return f"{message} If the {quote(theirs)} of {cells.name!r} are the classes, {rename}."
     return " ".join([message, *reading.dataset({}).notes[:4]])
 
 
-def votes(cells: Cells, reading: Joined) -> pd.Categorical:
+def votes(cells: Cells, reading: Joined) -> NDArray[np.integer]:
+    """The code of each row's class, or -1."""
     codes, found, note = coded(cells, reading)
     if (is_stranger := codes >= len(reading.classes)).any():
         strangers = [found[code] for code in np.unique(codes[is_stranger])]
         n_rows, codes = counted(int(is_stranger.sum()), "row"), np.where(is_stranger, -1, codes)
         note = f"{note}; " * bool(note) + f"on {n_rows} it abstains with {quote(strangers, 3)}"
     reading.record(cells, "member", note)
-    return pd.Categorical.from_codes(codes, dtype=reading.dtype, validate=False)
+    return codes

@@ -83,7 +83,7 @@ def named_truth(names: Collection[str]) -> list[str]:
     if sure and set(sure).isdisjoint(plain):  # "true_skill" may be a member, and so may "label"
         return sure + plain
     best = [name for name in plain if name in sure or not sure]
-    return [usual] if (usual := usual_target(best)) else best
+    return [usual] if best and (usual := usual_target(best)) else best
 
 
 def same_members(first: Sequence[str], later: Sequence[str]) -> dict[str, str]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ensprune.datasets import leaks
 from ensprune.datasets.readers import limits
@@ -17,10 +16,8 @@ from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.values import LABEL_GAPS, as_texts, is_among, label_key, quote
 
 
-def aligned_parts(
-    sheets: Sequence[Sheet], options: Options
-) -> tuple[dict[str, Sheet], dict[str, NDArray[np.bool_]]]:
-    """Each part, with a row for every id, which is its `key`; and the rows that it really has."""
+def aligned_parts(sheets: Sequence[Sheet], options: Options) -> dict[str, Sheet]:
+    """Each part, with a row for every id, which is its `key`."""
     listed = [part for sheet in sheets for part in _split(sheet, options)]
     ((owner, times),) = Counter(owner for owner, _ in listed).most_common(1)
     if times > 1:
@@ -34,16 +31,16 @@ def aligned_parts(
                 f"The members' rows differ in number ({counts}), and share no id to match them by. "
                 "Add an id column to each."
             )
-        return parts, {owner: np.ones(len(part.lines), bool) for owner, part in listed}
+        return parts
 
     ids = {owner: _ids(part, str(_own_key(part, key))) for owner, part in listed}
     union = ids[listed[0][0]]
     in_step = all(own.equals(union) for own in ids.values())
     union = union if in_step else pa.chunked_array(ids.values()).unique()
     limits.check_shape(sheets[0].name, len(union), len(parts), limits.MAX_PREDICTION_CELLS)
-    present = dict.fromkeys(parts, np.ones(len(union), bool))
     for owner, part in listed:
         columns = {n: c for n, c in part.columns.items() if n != _own_key(part, key)}
+        lines = np.arange(len(union)) + 1
         if not in_step:
             values, times = ids[owner].value_counts().flatten()
             if twice := values.filter(pc.greater(times, 1))[:1].to_pylist():
@@ -53,17 +50,17 @@ def aligned_parts(
                 )
             places = pc.index_in(union, ids[owner])
             columns = {name: column.take(places) for name, column in columns.items()}
-            present[owner] = np.array(places.is_valid())
+            lines[np.array(places.is_null())] = 0
         columns = {key.name: pa.chunked_array([union]), **columns}
-        parts[owner] = replace(part, columns=columns, lines=np.arange(len(union)), key=key.name)
-    shared = np.sum(list(present.values()), axis=0) > 1
+        parts[owner] = replace(part, columns=columns, lines=lines, key=key.name)
+    shared = sum(part.lines > 0 for part in parts.values()) > 1
     fewest = min(map(len, ids.values())) / 2 if len(parts) == len(sheets) else -1
-    if strays := [owner for owner in parts if np.sum(present[owner] & shared) <= fewest]:
+    if strays := [o for o, part in parts.items() if np.count_nonzero(part.lines[shared]) <= fewest]:
         raise ValueError(
             f"{quote(strays)} and the other files share too few of their values of {key.name!r}. "
             "Give every member's predictions on the same rows."
         )
-    return parts, present
+    return parts
 
 
 def _split(sheet: Sheet, options: Options) -> Iterator[tuple[str, Sheet]]:
@@ -73,14 +70,13 @@ def _split(sheet: Sheet, options: Options) -> Iterator[tuple[str, Sheet]]:
         yield names.stem(sheet), sheet
         return
     cells, key = found
-    limits.check_limit(sheet.name, len(cells.texts), limits.MAX_MEMBERS, "members", "Keep fewer.")
+    limits.check_members(sheet.name, len(cells.texts))
     rest = {name: column for name, column in sheet.columns.items() if name != cells.name}
     rest = dict(zip(rest, pa.table(rest).combine_chunks().columns, strict=True))
     notes = [*sheet.notes, f"The rows are in long form: each value of {cells.name!r} is a member."]
     runs = np.split(np.argsort(cells.coded[1], kind="stable"), np.cumsum(cells.counts)[:-1])
     for member, rows in zip(cells.texts.to_pylist(), runs, strict=True):
-        part = shapes.rows_of(replace(sheet, columns=rest, notes=notes, key=key), rows)
-        yield member.strip(), part
+        yield member.strip(), replace(sheet, columns=rest, notes=notes, key=key).take(rows)
 
 
 def _key(parts: list[Sheet], options: Options) -> Cells | None:
@@ -93,7 +89,7 @@ def _key(parts: list[Sheet], options: Options) -> Cells | None:
     for cells in (Cells(first, name) for name in first.names if name not in truths):
         if not names.PREDICTION.fullmatch(cells.name) and all(_own_key(p, cells) for p in parts):
             is_named = bool(leaks.ID.fullmatch(cells.name))
-            is_distinct = len(cells.texts) == len(cells.column) and not cells.has_fractions
+            is_distinct = len(cells.texts) == len(cells.column) and not cells.is_score()
             if cells.is_id() or (is_distinct and (cells.is_index() or _all_in(parts[-1], cells))):
                 keys.append((cells.is_index(), not is_named, cells.name))
     return Cells(first, min(keys)[-1]) if keys else None
@@ -116,28 +112,30 @@ def _ids(sheet: Sheet, name: str) -> pa.Array:
 
 
 def id_texts(texts: pa.Array | list[str]) -> pa.Array:
-    return pc.replace_substring_regex(texts, r"^\s+|(\.0)?\s*$", "")
+    return pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), r"\.0$", "")
 
 
 def disagreement(columns: Mapping[str, Cells]) -> str:
     """Where the parts' columns differ by more than spelling, rounding or a gap, if anywhere."""
     known = None
     for owner, cells in columns.items():
-        if known is not None:
-            ours, theirs = as_texts(known.column), as_texts(cells.column)
-            differ = np.array(pc.not_equal(ours, theirs)) & ~is_among(ours, LABEL_GAPS)
-            if differ.any() and cells.has_fractions:
-                differ &= ~np.isclose(known.numbers, cells.numbers, rtol=1e-6, atol=1e-12)
-            for row in np.flatnonzero(differ & ~is_among(theirs, LABEL_GAPS)):
-                if label_key(one := ours[row].as_py()) != label_key(two := theirs[row].as_py()):
-                    where = f"{cells.name!r} {cells.sheet.place(row)}"
-                    return f"The members disagree on {where}: {owner!r} has {two!r}, not {one!r}."
-        column = cells.column if known is None else filled(known.column, cells.column)
-        known = Cells(replace(cells.sheet, columns={"": column}), "")
+        known = known or Cells(replace(cells.sheet, columns={"": merged(columns)}), "")
+        if cells.column.equals(known.column):
+            continue
+        ours, theirs = as_texts(known.column), as_texts(cells.column)
+        differ = np.array(pc.not_equal(ours, theirs)) & ~is_among(ours, LABEL_GAPS)
+        if not cells.is_whole:
+            differ &= ~np.isclose(known.numbers, cells.numbers, rtol=1e-6, atol=1e-12)
+        for row in np.flatnonzero(differ & ~is_among(theirs, LABEL_GAPS)):
+            if label_key(one := ours[row].as_py()) != label_key(two := theirs[row].as_py()):
+                where = f"{cells.name!r} {cells.sheet.place(row)}"
+                return f"The members disagree on {where}: {owner!r} has {two!r}, not {one!r}."
     return ""
 
 
-def filled(column: pa.ChunkedArray, other: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The column, with the other's values where it has no row, or an empty cell."""
-    gaps = pc.equal(as_texts(column), "")
-    return pc.if_else(gaps, as_texts(other), as_texts(column)) if pc.any(gaps).as_py() else column
+def merged(columns: Mapping[str, Cells]) -> pa.ChunkedArray:
+    """The first column, with the others' values where it has no row, or an empty cell."""
+    column, *others = (cells.column for cells in columns.values())
+    while others and pc.any(gaps := pc.equal(as_texts(column), "")).as_py():
+        column = pc.if_else(gaps, as_texts(others.pop(0)), as_texts(column))
+    return column

@@ -1,7 +1,7 @@
 """Columns of probabilities: whose each is, and of which class."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +18,19 @@ _FILLER_AFTER = re.compile(rf"(?i)^([\W_]*({names.FILLER})(?![^\W_]))*[\W_]*")
 
 
 class Member(NamedTuple):
-    name: str
+    title: str  # its name within its part
     columns: list[Cells]
     shares: Mapping[Any, Floats] = {}  # by class; of two classes, one will do
-    whose: tuple[str, ...] = ()
+
+    @property
+    def cells(self) -> Cells:
+        return self.columns[0]
+
+    def stacked(self, classes: list[Any]) -> Floats:
+        """The shares, with a row for each class."""
+        first, *others = self.shares.values()
+        rest = 0 * first if others else 1 - first
+        return np.array([self.shares.get(label, rest) for label in classes])
 
 
 def whole_members(reading: Joined, sure: bool) -> list[Member]:
@@ -29,14 +38,11 @@ def whole_members(reading: Joined, sure: bool) -> list[Member]:
 
     Unless it is `sure` that there are probabilities, a few rows of 0 and 1 are no evidence.
     """
-    by_owner: dict[str, dict[str, Cells]] = {}
-    for name, cells in reading.columns.items():
-        by_owner.setdefault(reading.origins[name][0], {})[reading.origins[name][1]] = cells
+    is_enough = sure or len(reading.sheet.lines) >= 20
     whole = [
-        _by_class(_name(*rest), family, reading)
-        for columns in by_owner.values()
-        for rest, family in _families(columns, reading)
-        if sure or len(reading.sheet.lines) >= 20 or any(map(shapes.is_score, family.values()))
+        _by_class(family, reading)
+        for family in _families(reading)
+        if is_enough or any(cells.is_score() for cells in family.columns.values())
     ]
     classes = sorted({*reading.classes, *(label for member in whole for label in member.shares)})
     positive = reading.options.pos_label or 0
@@ -45,54 +51,53 @@ def whole_members(reading: Joined, sure: bool) -> list[Member]:
     return whole
 
 
-def _families(
-    columns: dict[str, Cells], reading: Joined
-) -> Iterator[tuple[tuple[str, str], shapes.Family]]:
+def _families(reading: Joined) -> Iterator[shapes.Family]:
     """Those that add up to 1; then those that are named as if they did, to be refused."""
-    free = set(columns.values())
-    for rest, family in shapes.distributions(columns, reading.known):
-        free -= {*family.values()}
-        yield rest, family
-    scores = {t: c for t, c in columns.items() if c in free and shapes.is_score(c, reading.known)}
-    for rest, family in shapes.families(scores, reading.known):
-        own = {*family.values()}
-        if sum(label_key(part) in reading.known for part in family) > 1 and own <= free:
+    free, known = set(reading.columns), reading.known
+    for family in shapes.distributions(reading.columns, known):
+        free -= {*family.columns.values()}
+        yield family
+    scores = [cells for cells in reading.columns if cells in free and cells.is_score(known)]
+    for family in shapes.families(scores, known):
+        own = {*family.columns.values()}
+        if sum(label_key(part) in known for part in family.columns) > 1 and own <= free:
             # Two classes move apart; two members, together.
             pair = np.nan_to_num([cells.numbers for cells in own][:2])
             is_pair = len(own) == 2 and pair.shape[1] > 1 and np.cov(pair)[0, 1] < 0
             if is_pair or len(reading.classes) > 2:
                 free -= own
-                yield rest, family
+                yield family
 
 
 def members(
     reading: Joined, whole: list[Member], scores: dict[Cells, Cells | None], voters: list[Cells]
 ) -> list[Member]:
     """The `whole` members, each lone score with any labels of its own, and the other `voters`."""
-    found, said = list(whole), _classes_in_names({c.name: c for c in scores}, reading)
+    found, said, classes = list(whole), _classes_in_names(scores, reading), reading.classes
+    taken = {reading.whose(member.cells.owner, member.title) for member in whole}
     for cells, voter in scores.items():
-        whose = reading.whose(cells.name)
-        if cells.span[0] == cells.span[1] and any(member.whose == whose for member in whole):
-            reading.leave_out(cells.name, "it is a constant of that member")
+        if cells.span[0] == cells.span[1] and reading.whose(cells.owner, cells.title) in taken:
+            reading.record(cells, "ignore", "it is a constant of that member")
         elif voter and (shares := beside(voter, cells, reading)):
-            name = cells.name if whose[0] else " ".join(whose[1:])
-            found.append(Member(name, [cells, voter], shares, whose))
+            found.append(Member(" ".join(names.core(cells.title)), [cells, voter], shares))
         else:
-            found.append(_lone(cells, said.get(cells.name), reading))
+            found.append(_lone(cells, said.get(cells), reading))
     paired, soft = {cells for member in found for cells in member.columns}, list(found)
+    taken = {reading.whose(member.cells.owner, member.title) for member in soft}
     for cells in (cells for cells in voters if cells not in paired):
         codes = labels.coded(cells, reading)[0]
-        is_class = (codes >= 0) & (codes < len(reading.classes))
-        shares = {c: np.where(is_class, codes == i, np.nan) for i, c in enumerate(reading.classes)}
-        whose, is_named = reading.whose(cells.name), names.PREDICTION.fullmatch(cells.name)
-        if any(member.whose == whose or (is_named and _agree(member, shares)) for member in soft):
-            reading.leave_out(cells.name, "it holds labels, beside their own probabilities")
-        elif len(shares) == 2 and cells.span == (0, 1) and not cells.is_boolean:
+        is_class = (codes >= 0) & (codes < len(classes))
+        shares = {c: np.where(is_class, codes == i, np.nan) for i, c in enumerate(classes)}
+        sure = Member(cells.title, [cells], shares)
+        is_copy = names.PREDICTION.fullmatch(cells.name) and any(_agree(m, sure) for m in soft)
+        if is_copy or reading.whose(cells.owner, cells.title) in taken:
+            reading.record(cells, "ignore", "it holds labels, beside their own probabilities")
+        elif len(classes) == 2 and cells.span == (0, 1) and not cells.is_boolean:
             found.append(_lone(cells, None, reading))  # a tree's probabilities
         else:
-            found.append(Member(cells.name, [cells], shares))
-    places = {name: place for place, name in enumerate(reading.columns)}
-    return sorted(found, key=lambda member: min(places[cells.name] for cells in member.columns))
+            found.append(sure)
+    places = {cells: place for place, cells in enumerate(reading.cells)}
+    return sorted(found, key=lambda member: min(map(places.__getitem__, member.columns)))
 
 
 def beside(voter: Cells, score: Cells, reading: Joined) -> dict[Any, Floats] | None:
@@ -116,64 +121,59 @@ def table(name: str, member: Member, reading: Joined) -> dict[Any, Floats]:
     from ensprune.scoring.packing import why_not_probabilities  # loads scikit-learn
 
     for cells in member.columns:
-        if shapes.is_score(cells) and not cells.is_numeric:
+        if cells.is_score() and not cells.is_numeric:
             fix = "Give each class its own column."
             raise ValueError(f"{cells.where} holds {cells.first_word()}. {fix}")
         reading.record(cells, "member", cells.as_numbers()[1] if cells.is_numeric else "")
-    shares = np.array(list(member.shares.values()))
-    if len(shares) > 1:
-        shares[:, ~shares.any(axis=0)] = np.nan
-    if problem := why_not_probabilities(shares.T, name, reading.sheet.place):
+    shares = member.stacked(reading.classes)
+    shares[:, ~shares.any(axis=0)] = np.nan
+    given = shares[[reading.classes.index(label) for label in member.shares]]
+    if problem := why_not_probabilities(given.T, name, reading.sheet.place):
         problem = f"{reading.sheet.name}: {problem}"
         if member.columns[1:]:
             raise ValueError(problem)
-        raise reading.unexplained(member.columns[0].name, problem)
+        raise reading.unexplained(member.cells, problem)
     shares = shares.clip(0, 1)
-    rest = 0 * shares[0] if len(shares) > 1 else 1 - shares[0]
-    shares /= shares.sum(axis=0) if len(shares) > 1 else 1
-    own = dict(zip(member.shares, shares, strict=True))
-    return {(name, label): own.get(label, rest) for label in reading.classes}
+    shares /= shares.sum(axis=0)
+    return {(name, label): own for label, own in zip(reading.classes, shares, strict=True)}
 
 
-def _name(before: str, after: str) -> str:
-    sides = _FILLER_BEFORE.sub("", before).lstrip("_.: "), _FILLER_AFTER.sub("", after)
-    return "_".join(filter(None, sides))
+def _title(family: shapes.Family) -> str:
+    before = _FILLER_BEFORE.sub("", family.before).lstrip("_.: ")
+    return "_".join(filter(None, [before, _FILLER_AFTER.sub("", family.after)]))
 
 
-def _agree(member: Member, votes: dict[Any, Floats]) -> bool:
+def _agree(member: Member, voter: Member) -> bool:
     """Whether every vote is for the member's likeliest class."""
-    shares = np.array(list(member.shares.values()))
-    voted = np.array([votes[label] for label in member.shares])
-    if len(shares) == 1:
-        shares, voted = np.vstack([shares, 1 - shares]), np.vstack([voted, 1 - voted])
-    return not ((shares * voted).sum(axis=0) < shares.max(axis=0)).any()
+    shares, votes = (side.stacked(list(voter.shares)) for side in (member, voter))
+    return not ((shares * votes).sum(axis=0) < shares.max(axis=0)).any()
 
 
-def _by_class(name: str, family: shapes.Family, reading: Joined) -> Member:
+def _by_class(family: shapes.Family, reading: Joined) -> Member:
     """A family by typed labels. It may know a class that is never true, or lack a rare one."""
-    columns, classes, known = list(family.values()), reading.classes, reading.known
-    if all(re.fullmatch(r"#\d+", part) for part in family) and "#1" not in known:
+    parts, columns = list(family.columns), list(family.columns.values())
+    classes, known = reading.classes, reading.known
+    if all(re.fullmatch(r"#\d+", part) for part in parts) and "#1" not in known:
         order = _positions(columns, reading)
     else:
-        new = [part for part in family if label_key(part) not in known]
+        new = [part for part in parts if label_key(part) not in known]
         typed = dict(zip(new, typed_labels(new).tolist(), strict=True))
-        order = [known.get(label_key(part), typed.get(part)) for part in family]
+        order = [known.get(label_key(part), typed.get(part)) for part in parts]
     lacking, is_text = set(classes) - set(order), {isinstance(c, str) for c in [*order, *classes]}
     total = np.nanmedian(np.sum([cells.numbers for cells in columns], axis=0))
     is_common = reading.y is None or reading.y.isin(lacking).mean() > 0.02  # so perhaps misspelt
     is_short = lacking and ((is_common and set(order) - set(classes)) or abs(total - 1) > 0.05)
     if is_short or len(is_text) > 1 or len(set(order)) != len(columns):
-        ways = dict(zip(map(str, classes), sorted(family), strict=False))
+        ways = dict(zip(map(str, classes), sorted(parts), strict=False))
         said = ", ".join(f"{label} is {part}" for label, part in ways.items())
         raise NeedsAnswer(
             f"The columns {quote(cells.name for cells in columns)} of {reading.sheet.name} look "
             f"like one member's probabilities, but do not match the classes {quote(classes, 8)}. "
             f"Give it a column for each, or {labels.RENAME.format(*next(iter(ways.items())))}.",
-            {said: {"class_names": ways}} if len(family) == len(classes) else {},
+            {said: {"class_names": ways}} if len(parts) == len(classes) else {},
         )
-    owner = (whose := reading.whose(columns[0].name, name))[0]
     shares = {label: cells.numbers for label, cells in zip(order, columns, strict=True)}
-    return Member(": ".join(filter(None, [owner, name])), columns, shares, whose)
+    return Member(_title(family), columns, shares)
 
 
 def _positions(columns: list[Cells], reading: Joined) -> list[Any]:
@@ -199,17 +199,17 @@ def _positions(columns: list[Cells], reading: Joined) -> list[Any]:
     return orders[0]
 
 
-def _classes_in_names(lone: dict[str, Cells], reading: Joined) -> dict[str, tuple[str, Any]]:
-    """The member and class that each name gives. In "model_1" the number is the member's."""
-    known, said, at_end = reading.known, dict[str, Any](), dict[str, Any]()
-    for (before, after), family in shapes.families(lone, known):
-        parts = [part for part in family if label_key(part) in known]
-        if len(parts) == 1 and (
-            not parts[0][-1].isdigit() or re.search(r"(?i)(\(|class.?)$", before)
-        ):
-            name = family[parts[0]].name
-            said.setdefault(name, (_name(before, after), known[label_key(parts[0])]))
-            at_end |= {} if any(map(str.isalnum, after)) else {name: said[name]}
+def _classes_in_names(lone: Collection[Cells], reading: Joined) -> dict[Cells, tuple[str, Any]]:
+    """The member and class that each title gives. In "model_1" the number is the member's."""
+    known, said, at_end = reading.known, dict[Cells, Any](), dict[Cells, Any]()
+    for family in shapes.families(lone, known):
+        parts = [part for part in family.columns if label_key(part) in known]
+        says_class = re.search(r"(?i)(\(|class.?)$", family.before)
+        if len(parts) == 1 and (says_class or not parts[0][-1].isdigit()):
+            cells = family.columns[parts[0]]
+            said.setdefault(cells, (_title(family), known[label_key(parts[0])]))
+            if not any(map(str.isalnum, family.after)):
+                at_end[cells] = said[cells]
     return said if len(said) == len(lone) else at_end
 
 
@@ -218,12 +218,12 @@ def _lone(cells: Cells, said: tuple[str, Any] | None, reading: Joined) -> Member
     classes, positive = reading.classes, reading.positive
     if positive is None and sorted(map(label_key, classes)) in (["0", "1"], ["-1", "1"]):
         positive = classes[1]
-    name, label = said or (cells.name, positive)
+    title, label = said or (cells.title, positive)
     if len(classes) != 2 or label is None:
         ways = {f"They are of {c}": {"pos_label": c} for c in classes if len(classes) == 2}
         fix = "Name that positive class with `pos_label`, or give" if ways else "Give"
         raise reading.unexplained(
-            cells.name,
+            cells,
             f"Column {cells.name!r} does not say which of the classes {quote(classes)} it is the "
             f"probability of. {fix} each member a column for each class, "
             f"named like 'forest_{classes[0]}'.",
@@ -232,8 +232,8 @@ def _lone(cells: Cells, said: tuple[str, Any] | None, reading: Joined) -> Member
     is_confident = cells.span[0] >= 0.5 and 0.9 < cells.span[1] <= 1 and len(cells.column) >= 20
     if is_confident and reading.y is not None and (reading.y == label).mean() < 0.7:
         raise reading.unexplained(
-            cells.name,
+            cells,
             f"Column {cells.name!r} is never below 0.5, so it may be the probability of whichever "
             f"label was predicted. Give those labels beside it, or the probability of {label!r}.",
         )
-    return Member(name, [cells], {label: cells.numbers}, reading.whose(cells.name))
+    return Member(title, [cells], {label: cells.numbers})

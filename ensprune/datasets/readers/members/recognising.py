@@ -22,17 +22,17 @@ def holds_predictions(sheets: Sequence[Sheet]) -> bool:
     if (found := shapes.long_form(sheet, sheet.names)) and found[1]:
         return bool(said or names.MEMBER.fullmatch(found[0].name))
     rows = np.random.default_rng(0).permutation(len(sheet.lines))[:_SAMPLE]
-    few = shapes.rows_of(sheet, rows)
+    few = sheet.take(rows)
     free = [n for n in few.names if not names.is_bookkeeping(n) and n not in few.indexes]
     if len(free) < 3:  # one member's file, if its column says so
         return bool(said)
     truth = Cells(few, (names.named_truth(free) or free)[-1])
-    columns = {name: Cells(few, name) for name in free if name != truth.name}
+    columns = [Cells(few, name) for name in free if name != truth.name]
     classes = set(truth.label_keys()) - LABEL_GAPS
-    for _, family in shapes.distributions(columns, classes):
-        if any(map(shapes.is_score, family.values())) and classes <= set(map(label_key, family)):
+    for _, _, family in shapes.distributions(columns, classes):
+        if any(map(Cells.is_score, family.values())) and classes <= set(map(label_key, family)):
             return True
-    seen = list(columns.values())[:_MOST_COLUMNS]
+    seen = columns[:_MOST_COLUMNS]
     n_members = sum(cells.name in said or _predicts(cells, truth, classes) for cells in seen)
     return bool(n_members >= max(2, 0.6 * len(seen)))
 
@@ -40,7 +40,7 @@ def holds_predictions(sheets: Sequence[Sheet]) -> bool:
 def _predicts(cells: Cells, truth: Cells, classes: set[str]) -> bool:
     """Whether a column, just as it stands, is nearer to the truth than a guess is."""
     keys = truth.spread_keys()
-    if not shapes.is_score(cells, classes):
+    if not cells.is_score(classes):
         own = cells.spread_keys()
         return bool(np.mean(own == keys) > np.mean(own == np.roll(keys, 1)) + 0.1)
     targets = [keys == label for label in classes] if len(classes) == 2 else [truth.numbers]

@@ -1,91 +1,73 @@
 """What the values of columns are evidence of: scores, one member's classes, or long form."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import combinations, permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ensprune.datasets import leaks
-from ensprune.datasets.names import fewest_ids, is_named_like_time
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members import names
 from ensprune.datasets.readers.sheet import Sheet
-from ensprune.datasets.readers.values import NUMBER_GAPS, is_fraction_key, label_key
-
-Family = dict[str, Cells]  # columns whose names differ in one place, by what stands there
+from ensprune.datasets.readers.values import label_key
 
 _CUT = re.compile(r"(?<=[^\w#]|_)|(?=[\W_])|(?<=[^\W\d])(?=\d)|^|$")
 _SAMPLE = 500
 _MOST_PAIRED = 20  # columns that are tried as the id and the member of long form
 
 
-def rows_of(sheet: Sheet, rows: Any) -> Sheet:
-    columns = {name: column.take(rows) for name, column in sheet.columns.items()}
-    return replace(sheet, columns=columns, lines=sheet.lines[rows])
+class Family(NamedTuple):
+    """Columns whose titles differ in one place, by what stands there."""
+
+    before: str
+    after: str
+    columns: dict[str, Cells]
 
 
-def is_score(cells: Cells, classes: Collection[str] = ()) -> bool:
-    """Whether a column holds fractions that are no classes, and not just the odd one."""
-    if pa.types.is_floating(cells.column.type) and not cells.is_whole and cells.span[1] <= 1:
-        return True
-    keys = cells.label_keys(20)
-    odd = np.array([is_fraction_key(key) and key not in classes for key in keys])
-    rest = set(np.compress(~odd, keys)) - NUMBER_GAPS
-    share = np.average(odd, weights=cells.counts[:20])
-    return bool(share > (0 if rest <= {"0", "1"} else 0.2))
+def is_id_or_time(cells: Cells) -> bool:
+    """Whether it says whose a row is, or when it was."""
+    return cells.as_id_or_time() is not None and len(cells.texts) > 5 and not cells.is_score()
 
 
-def is_id_or_time(cells: Cells, unnamed: bool = False) -> bool:
-    """Whether it says whose a row is, or when it was. An `unnamed` id differs on every row."""
-    if pa.types.is_floating(cells.column.type) or len(cells.texts) <= 5:
-        return False
-    is_named = fewest_ids(cells.name) or is_named_like_time(cells.name)
-    is_id = is_named or (unnamed and cells.counts.max() == 1)
-    return cells.is_date or bool(is_id and not cells.has_fractions)
-
-
-def families(
-    columns: Mapping[str, Cells], known: Collection[str] = ()
-) -> list[tuple[tuple[str, str], Family]]:
-    """Every family, with the rest of its name. First come those that name most `known` classes."""
-    found: dict[tuple[str, str], Family] = {}
-    for title, cells in columns.items():
-        cuts = [cut.start() for cut in _CUT.finditer(title)]
+def families(columns: Iterable[Cells], known: Collection[str] = ()) -> list[Family]:
+    """Every family within a part. First come those that name most `known` classes."""
+    found: dict[tuple[str, str, str], dict[str, Cells]] = {}
+    for cells in columns:
+        title, cuts = cells.title, [cut.start() for cut in _CUT.finditer(cells.title)]
         for start, end in combinations(sorted({*cuts[:12], *cuts[-12:]}), 2):
-            found.setdefault((title[:start], title[end:]), {})[title[start:end]] = cells
+            found.setdefault((cells.owner, title[:start], title[end:]), {})[title[start:end]] = (
+                cells
+            )
 
-    def rank(item: tuple[tuple[str, str], Family]) -> tuple[int, int, int]:
-        n_known = sum(label_key(part) in known for part in item[1]) if known else 0
-        return -n_known, -len(item[1]), -len("".join(item[0]))
+    def rank(family: Family) -> tuple[int, int, int]:
+        n_known = sum(label_key(part) in known for part in family.columns)
+        return -n_known, -len(family.columns), -len(family.before + family.after)
 
-    return sorted(found.items(), key=rank)
+    return sorted((Family(*rest[1:], own) for rest, own in found.items()), key=rank)
 
 
-def distributions(
-    columns: Mapping[str, Cells], known: Collection[str] = ()
-) -> Iterator[tuple[tuple[str, str], Family]]:
+def distributions(columns: Iterable[Cells], known: Collection[str] = ()) -> Iterator[Family]:
     """The families that add up to 1, and so are one member's classes."""
     taken: set[Cells] = set()
-    tried = set()
-    scores = cache(is_score)
-    for rest, whole in families(columns, known):
+    is_score = cache(Cells.is_score)
+    for before, after, whole in families(columns, known):
         if len(whole) < 2 or taken.issuperset(whole.values()):
             continue
         # Other columns may be named alike, as "rf_label" is beside "rf_cat" and "rf_dog".
-        for keeps in (lambda *_: True, lambda _, c: scores(c), lambda n, _: label_key(n) in known):
-            family = {part: cells for part, cells in whole.items() if keeps(part, cells)}
-            if len(own := frozenset(family.values())) > 1 and own not in tried and not own & taken:
-                tried.add(own)
-                if _adds_up(own):
-                    taken |= own
-                    yield rest, family
-                    break
+        scores = {part: cells for part, cells in whole.items() if is_score(cells)}
+        classes = {part: cells for part, cells in whole.items() if label_key(part) in known}
+        for own in (whole, scores, classes):
+            if len(own) > 1 and taken.isdisjoint(own.values()) and _adds_up(own.values()):
+                taken.update(own.values())
+                yield Family(before, after, own)
+
+
+def in_distributions(columns: Iterable[Cells]) -> set[Cells]:
+    return {cells for family in distributions(columns) for cells in family.columns.values()}
 
 
 def _adds_up(family: Collection[Cells]) -> bool:
@@ -101,7 +83,7 @@ def long_form(sheet: Sheet, among: Collection[str]) -> tuple[Cells, str | None] 
     """The column that names members, and any id that occurs at most once for each of them."""
     order = sorted(among, key=lambda n: (not names.MEMBER.fullmatch(n), not leaks.ID.fullmatch(n)))
     plain = [Cells(sheet, n) for n in order[:_MOST_PAIRED] if not names.PREDICTION.fullmatch(n)]
-    plain = [cells for cells in plain if not is_score(cells)]
+    plain = [cells for cells in plain if not cells.is_score()]
     n_rows, truths = len(sheet.lines), names.named_truth(sheet.names)
     pairs = permutations((cells for cells in plain if cells.name not in truths), 2)
     for member, ids in sorted(pairs, key=lambda pair: pair[0].texts[0].as_py()[:1].isdigit()):
@@ -128,12 +110,12 @@ def _repeats(one: Cells, other: Cells) -> int:
 
 def _is_one_member(member: Cells, ids: Cells) -> bool:
     """Whether an id's rows differ in one prediction. A patient's visits differ in every one."""
-    few = rows_of(ids.sheet, np.flatnonzero(ids.coded[1] < 100))
-    columns = {n: Cells(few, n) for n in few.names if not names.is_bookkeeping(n)}
-    varying = {name: cells for name, cells in columns.items() if name not in few.indexes}
+    few = ids.sheet.take(np.flatnonzero(ids.coded[1] < 100))
+    titles = [name for name in few.names if not names.is_bookkeeping(name)]
+    varying = [Cells(few, name) for name in titles if name not in few.indexes]
     for key in (Cells(few, ids.name), Cells(few, member.name)):  # what either settles does not
-        varying = {n: c for n, c in varying.items() if _repeats(c, key) < _repeats(key, key)}
-    groups = [family.values() for _, family in distributions(varying)]
-    scores = [is_score(cells) for cells in set(varying.values()).difference(*groups)]
-    has_one_truth = not varying.keys() & names.named_truth(columns)
+        varying = [cells for cells in varying if _repeats(cells, key) < _repeats(key, key)]
+    groups = [family.columns.values() for family in distributions(varying)]
+    scores = [cells.is_score() for cells in set(varying).difference(*groups)]
+    has_one_truth = {cells.name for cells in varying}.isdisjoint(names.named_truth(titles))
     return has_one_truth and max(len(groups) + sum(scores), scores.count(False)) == 1

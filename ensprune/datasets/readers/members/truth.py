@@ -2,17 +2,22 @@
 
 import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ensprune._errors import NeedsAnswer
 from ensprune.datasets.readers.cells import Cells
-from ensprune.datasets.readers.members import names, shapes
+from ensprune.datasets.readers.members import names
 from ensprune.datasets.readers.members.parts import disagreement
 from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.values import quote
 
 Titles = dict[str, list[str]]  # by part, the columns that may be the truth or a member's
+
+
+def which_column(problem: str, among: list[str]) -> NeedsAnswer:
+    return NeedsAnswer(problem, {f"The truth is {name}": {"target": name} for name in among})
 
 
 def truth_file(parts: dict[str, Sheet], titles: Titles, given: Any) -> str | None:
@@ -34,6 +39,7 @@ def holders(parts: dict[str, Sheet], titles: Titles, options: Options) -> dict[s
     """The truth in each of the parts that have it. `titles` may be of more parts."""
     own = list(dict.fromkeys(title for owner in parts for title in titles[owner]))
 
+    @cache
     def holding(title: str, any_values: bool = options.regression) -> dict[str, Cells]:
         found = {
             o: Cells(part, part.require(title)) for o, part in parts.items() if part.find(title)
@@ -55,7 +61,7 @@ def holders(parts: dict[str, Sheet], titles: Titles, options: Options) -> dict[s
         found = found or _unnamed([*parts.values()], own, agreed(own))
     if found[1:]:
         problem = f"Any of {quote(found, 8)} may be the truth. Name it with `target`."
-        raise NeedsAnswer(problem, {f"The truth is {name}": {"target": name} for name in found[:8]})
+        raise which_column(problem, found[:8])
     files = list(dict.fromkeys(part.name for part in parts.values()))
     if not found and not (len(own) == 1 < len(files) and options.labelled):
         return {}
@@ -94,4 +100,4 @@ def _unnamed(parts: list[Sheet], titles: list[str], labels: list[str]) -> list[s
 
 def _has_labels(cells: Cells) -> bool:
     """Whether it is not one of scores. A few fractions that recur may be classes."""
-    return not shapes.is_score(cells) or len(cells.texts) <= min(len(cells.column) / 4, 20)
+    return not cells.is_score() or len(cells.texts) <= min(len(cells.column) / 4, 20)
