@@ -107,7 +107,8 @@ def _dialect(name: str, content: bytes) -> _Dialect:
 
 
 def _rows(name: str, content: bytes, dialect: _Dialect) -> Iterator[Row]:
-    table, widths, lines = _split(name, content or b"\n", dialect, 1)
+    likely = content.partition(b"\n")[0].count(dialect.separator[0].encode()) + 1
+    table, widths, lines = _split(name, content or b"\n", dialect, likely)
     columns = (pc.ascii_ltrim(column, " ").to_numpy() for column in table.columns)
     for line, width, cells in zip(lines.tolist(), widths, zip(*columns, strict=True), strict=True):
         yield line, list(cells[:width])
