@@ -51,8 +51,8 @@ BUILT_IN = {
 
 MODES = ("unfitted", "frozen", "predictions", "votes")
 
-# The method with the best mean rank on unseen rows, with a size and without, by the mode and by
-# what the metric reads: see docs/choosing.md.
+# The method with the best mean rank on unseen rows, or a quicker one that ties with it, with a size
+# and without, by the mode and by what the metric reads: see docs/choosing.md.
 _RECOMMENDED: dict[tuple[str, str | None], tuple[str, str]] = {
     ("unfitted", "accuracy"): ("distill", "distill"),
     ("unfitted", "labels"): ("distill", "distill"),

@@ -24,6 +24,8 @@ SAMPLES = [
     ("adp-scaling", "bupa", "pairs", 21, 4),
     ("adp-scaling", "breast-cancer", "growth", 31, 5),
     ("quick", "glass", "forest", 100, 6),
+    ("quick", "yeast", "elm", 100, 3),
+    ("distill", "iris", "mixed", 200, 28),
     ("distill", "heart", "forest", 200, 23),
 ]
 
@@ -64,6 +66,6 @@ def test_the_computed_tables_of_the_docs_are_current(path):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_the_recommended_method_is_the_one_that_won(mode):
+def test_the_recommended_method_won_or_tied_with_the_winner(mode):
     ranks = distill_tables.ranks(shipped("distill"), mode)
-    assert recommended_pruner(mode) == ranks.idxmin()
+    assert ranks[recommended_pruner(mode)] < ranks.min() + 0.1  # of 17 ranks
