@@ -26,6 +26,7 @@ def lab_json(
     """Everything that the lab draws. `sweep` is None until the first trial is in."""
     data: dict[str, Any] = {
         "title": TITLES[setup.dial],
+        "parameter": "pool_size" if setup.dial == "size" else setup.dial,  # in a page's address
         "values": [str(value) for value in setup.values],
         "ticks": [value_words(value) for value in setup.values],
         "colors": {name: look.color for name, look in (LOOKS | {"test": theme.TEST}).items()},

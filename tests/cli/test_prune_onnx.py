@@ -1,6 +1,7 @@
 import json
 
 import joblib
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from sklearn.pipeline import make_pipeline
@@ -22,16 +23,15 @@ def prune(flags):
     return CliRunner().invoke(main, f"prune mine.csv --target label --json {flags}".split())
 
 
-def test_the_onnx_file_predicts_as_the_pickle_does_on_the_rows_that_the_lines_prepare(tmp_path):
+def test_the_onnx_file_predicts_as_the_pickle_does_on_the_file_as_pandas_reads_it(tmp_path):
     people().to_csv("mine.csv", index=False)
     pickled, converted = (
         prune(f"--pool-size 5 --method adp --save small.{suffix}") for suffix in ("pkl", "onnx")
     )
     assert json.loads(pickled.stdout)["test_score"] == json.loads(converted.stdout)["test_score"]
-    names = {"model": joblib.load("small.pkl")}
-    exec(pickled.stderr.partition("or new rows like it.")[2], names)
+    expected = joblib.load("small.pkl").predict(pd.read_csv("mine.csv"))
     model = reload_model((tmp_path / "small.onnx").read_bytes(), ".onnx")
-    assert model.predict(read_table("mine.csv", "label").X).tolist() == list(names["predictions"])
+    assert model.predict(read_table("mine.csv", "label").X).tolist() == list(expected)
 
 
 def test_what_cannot_be_converted_is_refused_before_the_search(tmp_path):

@@ -137,8 +137,8 @@ def offer_pruning(setup: Setup, sweep: LabSweep | None, position: Mapping[str, A
     # Every dial is named, or one that was turned earlier would be taken up again.
     query |= {dial.name: pool.get(dial.name, dial.default) for dial in dials_for(setup.kind)}
     is_prunable = pool["size"] >= MIN_POOL_SIZE
-    # The key tells the player which of its positions the link was made for.
-    key = f"lab_onward_{values.index(value)}_{position['loss']}_{position['measure']}"
+    # The key and the link's own address tell the player which position the link was made for.
+    key = f"lab_onward_{position['loss']}_{position['measure']}"
     # Not a button: st.switch_page would add two entries to the browser's history.
     st.container(key=key, width="content").page_link(
         ROOT / "pages" / "overview.py",

@@ -61,7 +61,11 @@ class Player {
   /** The server makes the link to Overview. A click waits until it is made for the dial as it is now. */
   holdLink(event) {
     if (!this.root.isConnected || !event.target.closest(`[class*=${ONWARD}] a`)) return;
-    const current = () => document.querySelector(`.${ONWARD}_${this.place}_${this.position.loss}_${this.position.measure} a`);
+    const current = () => {
+      const link = document.querySelector(`.${ONWARD}_${this.position.loss}_${this.position.measure} a`);
+      const value = link && new URL(link.href).searchParams.get(this.data.parameter);
+      return value === this.data.values[this.place].toLowerCase() ? link : null;
+    };
     if (current()) return;
     event.preventDefault();
     event.stopPropagation();
@@ -71,7 +75,7 @@ class Player {
       this.waiting.disconnect();
       if (!current()?.hasAttribute("disabled")) current()?.click();
     });
-    this.waiting.observe(document.body, { subtree: true, childList: true, attributeFilter: ["class"] });
+    this.waiting.observe(document.body, { subtree: true, childList: true, attributeFilter: ["class", "href"] });
   }
 
   /** Until it is turned, the dial rests on the best value so far. */
