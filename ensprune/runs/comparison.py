@@ -110,7 +110,7 @@ class Comparison:
     @property
     def headline(self) -> str:
         """The gist of `verdict`."""
-        return self._verdict(lambda difference: difference.meaning)
+        return self._verdict(Difference.meaning)
 
     @property
     def verdict(self) -> str:
@@ -133,7 +133,9 @@ class Comparison:
             return f"One member may be enough: {alone}. {scores} {told(self.on_test)}"
         if self.metric.shortfall(best.score, self.full_pool_test_score) < 0:
             # A gain over the whole pool would flatter: one member gives most of it.
-            return f"{scores} The closer rival is one member: {alone}. {told(best.reversed())}"
+            lead = told(best.reversed())
+            rival = f"The best member alone scores {show(best.score)}."
+            return f"{scores} {rival} Against it, {lead[0].lower()}{lead[1:]}"
         return f"{scores} {told(self.on_test)}"
 
     def table(self, name: str | None = None) -> TextTable:

@@ -76,16 +76,15 @@ class Difference:
         """Whether a loss that matters is ruled out."""
         return self.loss_interval[1] <= _SLIGHT_LOSS[self.metric.unit]
 
-    @property
-    def meaning(self) -> str:
-        """What the difference comes to, as a sentence."""
+    def meaning(self, subject: str = "The difference") -> str:
+        """What it comes to, as a sentence."""
         if np.isnan(self.interval).any():
             return f"Too few rows or groups to tell: an interval needs at least {MIN_BLOCKS}."
         if not self.within_noise:
             is_gain = (self.interval[0] > 0) == self.metric.greater_is_better
-            return f"That is a {'gain' if is_gain else 'loss'} beyond noise."
+            return f"{subject} is a {'gain' if is_gain else 'loss'} beyond noise."
         if self.is_slight:
-            return "That is within noise."
+            return f"{subject} is within noise."
         worst = loss_words(self.metric, self.loss_interval[1])
         return f"Too few rows to tell: a loss of {worst} cannot be ruled out."
 
@@ -100,7 +99,7 @@ class Difference:
             format(scale * number, style) for number in (self.score - self.baseline, *self.interval)
         )
         interval = "" if np.isnan(self.interval).any() else f" (95% interval {low} to {high})"
-        return f"The difference is {value}{unit}{interval}. {self.meaning}"
+        return f"The difference is {value}{unit}{interval}. {self.meaning('That')}"
 
 
 def loss_words(metric: Metric, loss: float) -> str:

@@ -61,7 +61,7 @@ def test_an_interval_needs_enough_groups(n_groups, has_interval):
     rows = draw(np.random.default_rng(0), METRICS["rmse"], 50)
     difference = paired_difference(METRICS["rmse"], *rows, groups=np.arange(50) % n_groups)
     assert np.isfinite([*difference.interval, difference.loss_bound]).all() == has_interval
-    assert difference.meaning.startswith("Too few rows or groups") != has_interval
+    assert difference.meaning().startswith("Too few rows or groups") != has_interval
 
 
 def test_a_lower_loss_is_a_gain_told_in_per_cent():
@@ -75,9 +75,10 @@ def test_a_lower_loss_is_a_gain_told_in_per_cent():
 
 def test_a_wide_interval_is_not_called_noise():
     wide = Difference(METRICS["accuracy"], 0.765, 0.8, (-0.081, 0.012))
-    assert wide.meaning == "Too few rows to tell: a loss of 8.1 points cannot be ruled out."
+    assert wide.meaning() == "Too few rows to tell: a loss of 8.1 points cannot be ruled out."
     assert (
-        Difference(METRICS["accuracy"], 0.8, 0.8, (-0.01, 0.01)).meaning == "That is within noise."
+        Difference(METRICS["accuracy"], 0.8, 0.8, (-0.01, 0.01)).meaning()
+        == "The difference is within noise."
     )
 
 

@@ -81,7 +81,7 @@ def test_a_gain_is_told_against_the_best_member_where_that_beats_the_pool():
     report = prune(Votes(answers, y), method="most_accurate", size=3).report
     (_, kept), (_, whole), (_, best), _ = report.comparison.scores.values()
     assert whole < best < kept
-    assert f"The difference is {100 * (kept - best):+.1f} points" in report.verdict
+    assert f"Against it, the difference is {100 * (kept - best):+.1f} points" in report.verdict
 
 
 def test_an_unfitted_ensemble_is_trained_and_keeps_its_rule():
