@@ -55,7 +55,10 @@ class Sizing:
                 f"{self.n_rows:,} rows that were set aside. To rule out luck, a size passes only "
                 "if one a fifth smaller does too."
             )
-        smaller = [tried.difference for tried in self.tries if 2 * tried.size <= whole.size + 1]
+        # Rows that would halve the pool if any would, and else rows that would drop anyone.
+        halved = [tried for tried in self.tries if 2 * tried.size <= whole.size + 1]
+        can_halve = any(tried.difference.loss < self.max_loss for tried in halved)
+        smaller = [tried.difference for tried in (halved if can_halve else self.tries[:-1])]
         why = more_rows_sentence(smaller, self.max_loss, self.n_given)
         return f"The whole pool is kept, as no smaller size surely loses at most {limit}. {why}"
 
@@ -71,7 +74,7 @@ class Sizing:
 
 def more_rows_sentence(tried: Iterable[Difference], max_loss: float, n_given: int) -> str:
     """How many rows in all would show that one of these models stays within `max_loss`."""
-    tried = list(tried)
+    tried = [difference for difference in tried if difference.loss_bound > max_loss]
     if any(np.isinf(difference.loss_bound) for difference in tried):
         return "There are too few rows or groups for any bound."
     needed = min((d.rows_to_show(max_loss, n_given) for d in tried), default=np.inf)
