@@ -86,7 +86,7 @@ def sweep_dial(
         kinds=kinds,
     )
     seed = fixed_seed(random_state)
-    parts = data.divide(0.2, 0.2, seed)
+    parts = data.usual_split(seed, trains=True)
     scored = data.take(getattr(parts, rows))
     classes = None if regression else np.unique(data.y)
     truth = np.asarray(scored.y) if classes is None else np.searchsorted(classes, scored.y)

@@ -174,6 +174,13 @@ class Rows:
         split = split_rows(**self._splitting(rows, n_parts), **shares, random_state=seed)
         return Split(*(rows[part] for part in split))
 
+    def usual_split(self, seed: int | None, *, trains: bool, tests: bool = True) -> Split:
+        """The shares of every job, by whether some rows must train a pool and some must test."""
+        if not tests:
+            return self.divide(HELD_BACK if trains else 1, 0, seed)
+        share = 0.2 if trains else 0.5
+        return self.divide(share, share, seed)
+
     def fold(self, fold: int, n_folds: int, selection: float, seed: int | None) -> Split:
         """One fold tests, and that share of the others selects. In time, only earlier rows do."""
         rows, how = self.counting, self._splitting(self.counting, n_folds + 1)

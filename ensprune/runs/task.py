@@ -213,9 +213,7 @@ class PruningTask:
         In order of time, the parts are training, selection, sizing and test rows.
         """
         rows, seed, trains = self.rows, self.seed, self.mode == "unfitted"
-        shares = ((0.2, 0.2), (HELD_BACK, 0)) if trains else ((0.5, 0.5), (1, 0))
-        to_select, to_test = shares[self.test is not None]
-        train, held, test = rows.divide(to_select, to_test, seed)
+        train, held, test = rows.usual_split(seed, trains=trains, tests=self.test is None)
         sizing = NO_ROWS
         if "max_loss" in self.limits and trains:
             sizing, (train, held, _) = held, rows.divide(HELD_BACK, 0, seed, train)

@@ -167,8 +167,7 @@ def trial_steps(
     elif isinstance(pool, str):
         pool = make_pool(pool, size, seed, regression=rows.regression, **dials)
     trains = pool is not None and not is_frozen(pool)
-    share = 0.2 if trains else 0.5
-    split = split or rows.divide(share, share, seed)
+    split = split or rows.usual_split(seed, trains=trains)
     if trains:
         check_metric(metric, rows)
         split = split if holdout else without_holdout(split)

@@ -10,7 +10,7 @@ import pandas as pd
 from ensprune._generators import completed, relayed
 from ensprune.ensembles.committee import Committee
 from ensprune.pools.pool import Pool, make_pool
-from ensprune.runs.rows import HELD_BACK, Rows, reading_notes
+from ensprune.runs.rows import Rows, reading_notes
 from ensprune.runs.training import train_steps
 from ensprune.runs.trial import Trial, ask, check_limits, check_metric
 from ensprune.runs.unseen import check_unseen, new_rows
@@ -47,9 +47,7 @@ def shrink_table(
     if not (trains or assume_unseen):
         for given in filter(None, (rows, test)):
             check_unseen(ask(forest_members(forest), given), given.name)
-    shares = ((0.2, 0.2), (HELD_BACK, 0)) if trains else ((0.5, 0.5), (1, 0))
-    to_select, to_test = shares[test is not None]
-    split = rows.divide(to_select, to_test, seed)
+    split = rows.usual_split(seed, trains=trains, tests=test is None)
     if test is not None:
         notes.append((test := new_rows(test, rows)).note)
     unseen, test = rows.take(split.selection), test or rows.take(split.test)

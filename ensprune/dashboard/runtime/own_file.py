@@ -112,8 +112,7 @@ class OwnFile:
             if self.dataset.X.shape[1] == 0:
                 raise ValueError("Every column is left out. Choose at least one to use, below.")
             upload = Upload(self.name, self.dataset, self.choices.get("split") or "auto")
-            share = 0.2 if upload.has_pool else 0.5
-            upload.rows.divide(share, share, 0)  # are there enough rows?
+            upload.rows.usual_split(0, trains=upload.has_pool)  # are there enough rows?
         except ValueError as problem:
             self.problem = str(problem)
             self.answers = problem.answers if isinstance(problem, NeedsAnswer) else {}
