@@ -141,7 +141,7 @@ def _payoff(rows: Rows, objective: Objective, seed: int | None) -> Generator[Non
     mode: Any = "votes" if metric.needs == "labels" else "predictions"
     pruner = make_pruner(None, mode, metric, seed, regression=rows.regression)
     trial, (result, _), folds = yield from cross_validate(
-        rows, Chooser(pruner), metric, N_FOLDS, seed
+        rows, Chooser(pruner, pauses=True), metric, N_FOLDS, seed
     )
     (kept, _, best), whole = folds.blends, trial.test.blend()
     assert kept is not None and best is not None
