@@ -14,6 +14,7 @@ from ensprune.datasets.splits import Split
 from ensprune.pruners.result import PruneResult
 from ensprune.runs.choosing import SIZING_SHARE, Choice, Chooser
 from ensprune.runs.comparison import Blends
+from ensprune.runs.kept import as_shares
 from ensprune.runs.rows import NO_ROWS, Rows
 from ensprune.runs.trial import Trial, ask_trial
 from ensprune.scoring.metrics import MetricLike
@@ -73,7 +74,7 @@ def cross_validate(
         trial, (result, _) = yield from _choose(rows, split.selection, quiet, metric, seed)
         parts.append(Part(result, (rows.X, split.selection), (rows.X, split.test)))
         best.append(parts[-1].test.blend(Objective.of(trial.selection, metric).ranking[:1]))
-        shares[fold, result.members] = result.weights / np.abs(result.weights).sum()
+        shares[fold, result.members] = as_shares(result.weights)
     trial, choice = yield from _choose(rows, rows.counting, chooser, metric, seed)
     kept = (part.test.blend(part.result.members, part.result.weights) for part in parts)
     # Back in the rows' own order, one table serves as both the selection and the test rows.

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from ensprune._types import Floats
 from ensprune.ensembles.committee import Committee
 from ensprune.pruners.base import PruneResult
 from ensprune.scoring.objective import Objective, Table
@@ -31,6 +33,10 @@ def kept_weights(outputs: Table, result: PruneResult) -> list[float]:
     if outputs.source is None:
         return result.weights.tolist()
     return Committee.of(outputs.source.members, result.members, result.weights).weights.tolist()
+
+
+def as_shares(weights: ArrayLike) -> Floats:
+    return np.asarray(weights) / np.abs(weights).sum()
 
 
 def members_table(selection: Table, result: PruneResult, metric: Any = None) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from ensprune.runs.choosing import Choice
 from ensprune.runs.comparison import Blends, Comparison, compare_to_baselines
 from ensprune.runs.defaults import method_name, mode_of
 from ensprune.runs.folds import Folds
-from ensprune.runs.kept import kept_weights, shortlist_size, stop_remark
+from ensprune.runs.kept import as_shares, kept_weights, shortlist_size, stop_remark
 from ensprune.runs.measures import Measures, ModelFigures, measure_steps
 from ensprune.runs.panels.early_exit import JudgedExit
 from ensprune.runs.panels.prices import Prices
@@ -195,8 +195,8 @@ class PruningReport(Report):
 
     def _what_was_kept(self) -> str:
         outputs, result = self.trial.selection, self.choice.result
-        shares = np.array(kept_weights(outputs, result))
-        is_weighted, shares = len(set(shares)) > 1, shares / np.abs(shares).sum()
+        shares = as_shares(kept_weights(outputs, result))
+        is_weighted = len(set(shares)) > 1
         names = [
             outputs.member_names[index] + f" ({share:.1%})" * is_weighted
             for index, share in zip(result.members, shares, strict=True)
@@ -222,7 +222,7 @@ class PruningReport(Report):
         assert self.folds is not None
         result, by_fold = self.choice.result, self.folds.shares
         final = np.zeros(by_fold.shape[1])
-        final[result.members] = result.weights / np.abs(result.weights).sum()
+        final[result.members] = as_shares(result.weights)
         ever = np.flatnonzero(final.astype(bool) | by_fold.any(axis=0))
         heaviest = ever[np.lexsort((-by_fold.mean(axis=0)[ever], -final[ever]))]
         return [("Member", "Weight", "From fold to fold", "Kept in")] + [

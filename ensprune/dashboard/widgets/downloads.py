@@ -11,14 +11,13 @@ from ensprune._io import spreadsheet_csv
 from ensprune.dashboard.runtime import url
 from ensprune.dashboard.runtime.work import long_work
 from ensprune.dashboard.sidebar import current_settings, current_upload
-from ensprune.dashboard.widgets.subset_panel import as_shares
 from ensprune.dashboard.widgets.text import bullets, escape, show_scores
 from ensprune.datasets import Dataset
 from ensprune.ensembles.model_files import import_onnx, model_bytes, reload_model
 from ensprune.pruners import get_pruner
 from ensprune.pruners.base import Pruner, PruneResult
 from ensprune.runs.choosing import Choice
-from ensprune.runs.kept import members_table
+from ensprune.runs.kept import as_shares, members_table
 from ensprune.runs.measures import Measures, measure_steps
 from ensprune.runs.preparation import predicting_lines
 from ensprune.runs.pruning_report import PruningReport

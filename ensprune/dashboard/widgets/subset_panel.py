@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ensprune._types import Floats
 from ensprune._words import counted
 from ensprune.dashboard.widgets.charts import chart
 from ensprune.dashboard.widgets.equations import show_score
 from ensprune.dashboard.widgets.text import escape
 from ensprune.diversity.rows import rows_by_support
 from ensprune.figures.rows import support_figure
+from ensprune.runs.kept import as_shares
 from ensprune.scoring.objective import Table
 from ensprune.scoring.votes import Votes
 
@@ -20,10 +20,6 @@ def name_members(votes: Table, members: ArrayLike, weights: ArrayLike | None = N
     if weights is not None and len(set(shares := as_shares(weights))) > 1:
         names = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=True)]
     return ", ".join(names)
-
-
-def as_shares(weights: ArrayLike) -> Floats:
-    return np.asarray(weights) / np.abs(weights).sum()
 
 
 def show_arithmetic(votes: Votes, members: ArrayLike, weights: ArrayLike | None = None) -> None:
