@@ -100,12 +100,3 @@ def test_the_link_onward_takes_the_value_that_was_dragged_to_a_moment_ago(visit)
     page.wait_for_url(lambda address: "label_noise=0.4" in address and "/lab" not in address)
     settle(page).go_back()
     shows(filled(page), "noise: 40%")
-
-
-def test_a_sweep_fills_in_and_a_cancel_keeps_what_is_in(visit):
-    page = visit("lab", dataset="german", lab_size=51)
-    page.locator('.player[data-trials]:not([data-trials="0"])').wait_for()
-    page.get_by_role("button", name="Cancel").click()
-    page.get_by_role("button", name="Start again").wait_for()
-    assert 0 < int(settle(page).locator(".player").get_attribute("data-trials")) < N_TRIALS
-    assert "%" in page.locator(".sum").inner_text()

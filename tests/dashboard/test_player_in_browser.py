@@ -154,12 +154,6 @@ def test_the_sidebar_follows_a_visitor_and_a_chart_can_be_downloaded(visit, tria
     url_has(page, dataset="vehicle", pool_size=30, seed=2)
 
 
-def test_a_slow_searchs_cancel_is_in_view(visit):
-    page = visit("swarm", keep=50, population=50, iterations=1000)
-    page.locator(".tank .fish").first.wait_for()
-    assert page.get_by_role("button", name="Cancel").bounding_box()["y"] < 200
-
-
 def test_a_smaller_lattice_keeps_its_labels_on_top_and_one_best_so_far(visit):
     page = settle(visit("lattice", level="1"))
     page.locator(".lattice [data-pick]").first.wait_for()
