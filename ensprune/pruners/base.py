@@ -186,11 +186,8 @@ class Pruner(Versioned, Parametrised):
 
     def _counted_votes(self, table: Table) -> Votes:
         """Return `table` as right and wrong votes, on rows that all count alike."""
-        return self._implied_votes(table)._plain()
-
-    def _implied_votes(self, table: Table) -> Votes:
         check_suits(self, regression=table.classes is None)
-        return table.votes
+        return table.votes._plain()
 
     def rng(self) -> np.random.Generator:
         """Start the random numbers of one run.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ensprune._labels import as_numbers, code_among, code_truth, label_codes, unite
-from ensprune._types import Floats
+from ensprune._types import Floats, Indices
 from ensprune.ensembles.shares import vote_shares
 from ensprune.kernels import blends
 from ensprune.scoring import headers, packing, palette
@@ -302,7 +302,7 @@ class Predictions(Outputs):
         """How many are stored: of two classes, perhaps only the lone one."""
         return self._by_member.shape[1] if self._palette is None else self.n_classes
 
-    def _values(self, members: int | slice, rows: slice = slice(None)) -> NDArray[Any]:
+    def _values(self, members: int | slice, rows: slice | Indices = slice(None)) -> NDArray[Any]:
         """The stored outputs, (members, columns, rows)."""
         if self._palette is None:
             return self._by_member[members, :, rows]

@@ -12,7 +12,7 @@ from scipy.optimize import isotonic_regression
 from ensprune._checks import check_number
 from ensprune._labels import label_codes
 from ensprune._types import Floats, Indices
-from ensprune.pruners.base import Pruner, by_accuracy, check_size, parameters
+from ensprune.pruners.base import Pruner, by_accuracy, check_size, check_suits, parameters
 from ensprune.pruners.distill import teacher
 from ensprune.pruners.distill.search import greedy_order, swaps
 from ensprune.pruners.distill.synthetic import synthesise
@@ -56,7 +56,8 @@ class Distill(Pruner):
     tolerance: float = 0.005
 
     def steps(self, votes: Table) -> Iterator[Step]:
-        run = _Run(self._counted_votes(votes), Objective.of(votes), self.rng())
+        check_suits(self, regression=votes.classes is None)
+        run = _Run(_counting_rows(votes), Objective.of(votes), self.rng())
         self._check(run.votes)
         # Until the losses are known, the best on offer is the whole pool or its best members.
         best = run.result(by_accuracy(run.votes)[: self.size])
@@ -65,13 +66,6 @@ class Distill(Pruner):
             best = best if members is None else run.result(members)
             yield Step(index, best)
         yield Step(index + 1, replace(best, n_evaluations=run.n_evaluations, details=run.details))
-
-    def _counted_votes(self, table: Table) -> Votes:
-        """The votes keep their weights: a repeated row would be its own nearest neighbour."""
-        votes = self._implied_votes(table)
-        if votes.sample_weight is None or votes.sample_weight.all():
-            return votes
-        return votes.take(rows=votes.sample_weight > 0)
 
     def _search(self, run: _Run) -> Iterator[Indices | None]:
         yield None
@@ -101,9 +95,9 @@ class Distill(Pruner):
 
 @dataclass(eq=False)
 class _Run:
-    """The lessons that one table of votes offers, and what has been learnt from them."""
+    """The lessons that one table offers, and what has been learnt from them."""
 
-    votes: Votes
+    table: Table
     objective: Objective
     rng: np.random.Generator
     n_evaluations: int = 0
@@ -111,12 +105,12 @@ class _Run:
     synthetic: Targets | None = None
 
     def __post_init__(self) -> None:
-        source = self.votes.source
+        self.votes, source = self.table.votes, self.table.source
         mode = "predictions" if source is None else "unfitted" if source.training_rows else "frozen"
         self.mode = mode
         self.details: dict[str, Any] = {"mode": mode, "made_up_rows": 0}
         self.weights: Floats = self.votes._own_weights
-        self.soft = mode == "frozen" and isinstance(self.objective.outputs, Predictions)
+        self.soft = mode == "frozen" and isinstance(self.table, Predictions)
 
     def result(self, members: Indices) -> PruneResult:
         return PruneResult.of(
@@ -124,16 +118,17 @@ class _Run:
         )
 
     def prepare(self) -> Work[None]:
-        votes = self._sample(MAX_LABELLED_ROWS)
+        table = self._sample(MAX_LABELLED_ROWS)
+        votes = table.votes
         self.details["labelled_rows"] = votes.n_rows
         if not self.soft:
             self.labelled.append(Targets.of_votes(votes.codes, _labels(votes)))
         if self.mode == "frozen":
-            self.labelled.append(Targets.of_probabilities(votes, _labels(votes)))
+            self.labelled.append(Targets.of_probabilities(table, _labels(votes)))
         self.labelled = [targets.weighted(votes.sample_weight) for targets in self.labelled]
         if self.mode == "unfitted":
             try:
-                self.synthetic = yield from self._teach(self._sample(MAX_TEACHER_ROWS))
+                self.synthetic = yield from self._teach(self._sample(MAX_TEACHER_ROWS).votes)
             except ValueError as error:
                 self.details["note"] = (
                     f"No rows could be made up ({error}), so only the training labels chose the "
@@ -206,10 +201,17 @@ class _Run:
         inherited = None if votes.sample_weight is None else votes.sample_weight[synthetic.parents]
         return Targets.of_votes(np.hstack(parts), target).weighted(inherited)
 
-    def _sample(self, most: int) -> Votes:
-        if self.votes.n_rows <= most:
-            return self.votes
-        return self.votes.take(rows=np.sort(self.rng.choice(self.votes.n_rows, most, False)))
+    def _sample(self, most: int) -> Table:
+        if self.table.n_rows <= most:
+            return self.table
+        return self.table.take(rows=np.sort(self.rng.choice(self.table.n_rows, most, False)))
+
+
+def _counting_rows(table: Table) -> Table:
+    """The rows keep their weights: a repeated row would be its own nearest neighbour."""
+    if table.sample_weight is None or table.sample_weight.all():
+        return table
+    return table.take(rows=table.sample_weight > 0)
 
 
 def _labels(votes: Votes) -> Floats:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ensprune._labels import label_codes
 from ensprune._types import Floats, Indices
-from ensprune.scoring.votes import Votes
+from ensprune.scoring.objective import Table
+from ensprune.scoring.predictions import Predictions
 
 Result = TypeVar("Result")
 Work = Generator[None, None, Result]  # yields after each bounded piece
@@ -42,16 +43,21 @@ class Targets:
         return cls(outputs, len(by_member), target, np.arange(len(target)))
 
     @classmethod
-    def of_probabilities(cls, votes: Votes, target: Floats) -> Targets:
+    def of_probabilities(cls, table: Table, target: Floats) -> Targets:
+        """Members that vote are asked for theirs, a few rows at a time."""
+
         def outputs(rows: Indices) -> Floats:
-            source = votes.take(rows=rows).source
+            if isinstance(table, Predictions):
+                shares = table._all_columns(table._values(slice(None), rows))
+                return _rounded(np.ascontiguousarray(shares.swapaxes(1, 2), np.float64))
+            source = table.take(rows=rows).source
             assert source is not None
-            aligned = np.zeros((votes.n_members, len(rows), votes.n_classes))
-            places = label_codes(source.members.classes, votes.classes)
+            aligned = np.zeros((table.n_members, len(rows), table.n_classes))
+            places = label_codes(source.members.classes, table.classes)
             aligned[:, :, places] = _rounded(source.probabilities())
             return aligned
 
-        return cls(outputs, votes.n_members, target, np.arange(len(target)))
+        return cls(outputs, table.n_members, target, np.arange(len(target)))
 
     def on(self, rows: Indices) -> Targets:
         return replace(self, rows=rows)
