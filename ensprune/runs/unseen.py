@@ -29,22 +29,24 @@ def check_unseen(outputs: Table, name: str = "the given rows") -> None:
 
 def new_rows(test: Rows, seen: Rows) -> Rows:
     """The test rows, less any that are copies of rows that were seen; its note says how many."""
+    new = test.name if test.dataset else "the new data"
+    old = seen.name if seen.dataset else "the earlier data"
     ids = None if seen.ids is None else _column(test, seen.ids.name)
     if ids is not None and (known := _plain(ids).isin(_plain(seen.ids).dropna())).any():
         shared = ids[known].unique().tolist()
         raise ValueError(
             f"{len(shared):,} of the groups in column {ids.name!r}, such as {shared[0]!r}, are in "
-            f"both {seen.name} and {test.name}. Keep each group in one. If future rows will share "
+            f"both {old} and {new}. Keep each group in one. If future rows will share "
             'them too, give `split="random"` and no `groups`.'
         )
     if test.holds_outputs:  # members' labels agree without being copies
         return replace(test, note="")
     is_copy = shared_rows(seen.X, seen.y, test.X, test.y)
     if is_copy.all():
-        raise ValueError(f"Every row of {test.name} is also in {seen.name}. Test on other rows.")
+        raise ValueError(f"Every row of {new} is also in {old}. Test on other rows.")
     note = (
-        f"{is_copy.sum():,} of the {len(test):,} rows of {test.name} are copies of rows of "
-        f"{seen.name}, and are left out of the test."
+        f"{is_copy.sum():,} of the {len(test):,} rows of {new} are copies of rows of "
+        f"{old}, and are left out of the test."
     )
     return replace(test.take(np.flatnonzero(~is_copy)), note=note * bool(is_copy.any()))
 

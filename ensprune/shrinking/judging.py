@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from ensprune.shrinking.strategies import STRATEGIES
 
 
 def report_on(
-    shrunk: Shrunk, test: Rows, *, assume_unseen: bool = True, notes: tuple[str, ...] = ()
+    shrunk: Shrunk, test: Rows, *, assume_unseen: bool = True, notes: Sequence[str] = ()
 ) -> ShrinkReport:
     """Judge and time the chosen model on the test rows."""
     frontier, chosen, budget, _ = shrunk
@@ -81,7 +82,7 @@ def report_on(
         pd.DataFrame.from_dict(rows, orient="index", columns=columns),
         comparison,
         measured(before, after, trees, (whole.n_trees, chosen.n_trees), notes=loading),
-        (*notes, *frontier.notes),
+        (*filter(None, notes), *frontier.notes),
         test,
         X,
         target,

@@ -18,6 +18,7 @@ from ensprune._types import Seed
 from ensprune._words import in_bytes
 from ensprune.ensembles.model_files import MODEL_SUFFIXES, Table
 from ensprune.runs.rows import Rows, SplitKind
+from ensprune.runs.unseen import new_rows
 from ensprune.scoring.metrics import MetricLike
 from ensprune.shrinking.choice import Shrunk
 from ensprune.shrinking.frontier import Frontier, Point
@@ -37,6 +38,10 @@ class ShrinkResult(Versioned):
     _point: Point
     _budget: int
     _max_loss: float | None = None
+    _seen: tuple[Rows, ...] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_seen": ()}  # a file must not carry the user's rows
 
     def __repr__(self) -> str:
         sizes = f"{in_bytes(self.full_n_bytes)} to {in_bytes(self.n_bytes)}"
@@ -96,7 +101,8 @@ class ShrinkResult(Versioned):
         """Judge and time the small model beside the forest, whole trees and the other strategies.
 
         Args:
-            X_test: Rows that neither the forest nor `shrink` has seen.
+            X_test: Rows that neither the forest nor `shrink` has seen. Copies of those are left
+                out, and a shared id is refused.
             y_test: Their labels or numbers.
             sample_weight, groups, assume_unseen: As for `shrink`, of these rows.
 
@@ -106,7 +112,10 @@ class ShrinkResult(Versioned):
         how: dict[str, Any] = {"sample_weight": sample_weight, "groups": groups}
         regression = self._frontier.target.classes is None
         test = Rows.of((X_test, y_test), **how, regression=regression, only_test=True)
-        return report_on(self._shrunk, test, assume_unseen=assume_unseen)
+        notes = []
+        for seen in () if assume_unseen else self._seen:
+            notes.append((test := new_rows(test, seen)).note)
+        return report_on(self._shrunk, test, assume_unseen=assume_unseen, notes=notes)
 
 
 def shrink(
@@ -215,4 +224,5 @@ class Limit:
         )
         frontier = completed(relayed(work, lambda step: progress(*step)) if progress else work)
         budget = self.max_bytes or frontier.budget_for(self.max_loss or 0, strategy)
-        return ShrinkResult(frontier, frontier.choose(budget, strategy), budget, self.max_loss)
+        point, seen = frontier.choose(budget, strategy), tuple(filter(None, (unseen, train)))
+        return ShrinkResult(frontier, point, budget, self.max_loss, seen)

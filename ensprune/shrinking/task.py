@@ -62,7 +62,7 @@ def shrink_table(
         forest = plain_forest(completed(work))
     options |= {"seed": seed, "given": rows, "assume_unseen": True}
     result = limit.shrink(forest, unseen, train, strategy, progress, **options)
-    return report_on(result._shrunk, test, notes=tuple(filter(None, notes)))
+    return report_on(result._shrunk, test, notes=notes)
 
 
 def plain_forest(pool: Pool) -> Any:

@@ -129,8 +129,18 @@ def test_training_rows_give_no_score_unless_the_user_insists():
         shrink(forest, *train, **options, train=train)
     small = shrink(forest, *train, **options, assume_unseen=True)
     with pytest.raises(NeedsAnswer, match="seems to have been trained on"):
-        small.report(*train)
+        pickle.loads(pickle.dumps(small)).report(*train)
     assert small.report(*train, assume_unseen=True).test_rows == 300
+
+
+def test_the_rows_that_chose_the_model_do_not_judge_it_and_are_not_stored():
+    forest, _, (X, y), test = case("two")
+    small = shrink(forest, X, y, max_bytes=9000, strategy="trim")
+    with pytest.raises(ValueError, match="Every row of the new data is also in the earlier data"):
+        small.report(X, y)
+    mixed = small.report(np.concatenate([X[:60], test[0]]), np.concatenate([y[:60], test[1]]))
+    assert mixed.test.score == pytest.approx(small.model.score(*test))
+    assert "60 of the" in str(mixed) and X[5].tobytes() not in pickle.dumps(small)
 
 
 def test_the_rows_of_a_group_either_teach_or_compare_and_weights_reach_the_scores(monkeypatch):
@@ -140,7 +150,7 @@ def test_the_rows_of_a_group_either_teach_or_compare_and_weights_reach_the_score
     small = shrink(forest, X, y, 5000, strategy="trim", groups=groups, sample_weight=weights)
     compared = ~np.isin(X[:, 0], taught[0][:, 0])
     assert not set(groups[compared]) & set(groups[~compared])
-    report = small.report(X, y, sample_weight=weights)
+    report = small.report(X, y, sample_weight=weights, assume_unseen=True)
     assert report.to_dict()["split"] == "groups"
     assert report.test.score == pytest.approx(small.model.score(X, y, weights))
     expected = small.model.score(X[compared], y[compared], weights[compared])
@@ -151,7 +161,8 @@ def test_a_label_that_the_forest_never_met_counts_as_a_mistake():
     forest, _, (X, y), _ = case("three")
     y = np.where(np.arange(150) < 12, "date", y)
     small = shrink(forest, X, y, max_bytes=9000, strategy="trim")
-    assert small.report(X, y).test.score == pytest.approx(small.model.score(X, y))
+    report = small.report(X, y, assume_unseen=True)
+    assert report.test.score == pytest.approx(small.model.score(X, y))
 
 
 @pytest.mark.parametrize(
