@@ -1,12 +1,12 @@
 """The figures of the manual's page on panels.
 
 python benchmarks/panels.py TABLE    a panel's answers: the weighted vote and early exit
-python benchmarks/panels.py --forests    early exit and the forecast, on forests of 201
+python benchmarks/panels.py --forests [FILE ...]    early exit and the forecast, on forests of 201
 python benchmarks/panels.py --speed      `policy.predict` and `diagnose`, on one thread
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from harness import Row, duration, peak_megabytes, print_table, timed
@@ -14,7 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
 from ensprune import Predictions, Votes, diagnose, early_exit, prune
-from ensprune.datasets import load_dataset, read_predictions
+from ensprune.datasets import Dataset, load_dataset, read_predictions, read_table
 from ensprune.diversity.voices import forecast
 from ensprune.scoring.objective import Objective
 
@@ -46,9 +46,8 @@ def panel_rows(path: str) -> Iterator[Row]:
     )
 
 
-def grown(name: str, seed: int) -> tuple[RandomForestClassifier, np.ndarray, np.ndarray]:
+def grown(data: Dataset, seed: int) -> tuple[RandomForestClassifier, np.ndarray, np.ndarray]:
     """A forest, and the rows that did not train it."""
-    data = load_dataset(name)
     rows = np.random.default_rng(seed).permutation(len(data.y))
     X = np.column_stack(
         [column.cat.codes if column.dtype == "category" else column for _, column in data.X.items()]
@@ -84,7 +83,7 @@ def fewest_possible(votes: Votes, max_changed: float = 0.01) -> float:
     return float((cost.ravel() - prices * max_changed).max())
 
 
-def forest_rows(n_seeds: int) -> Iterator[Row]:
+def forest_rows(datasets: Iterable[Dataset], n_seeds: int) -> Iterator[Row]:
     """Half of the unseen rows settle the threshold, and the other half judge it."""
     figures, misses = [], []
 
@@ -94,9 +93,9 @@ def forest_rows(n_seeds: int) -> Iterator[Row]:
         baseline = f"a fixed subset loses {100 * fixed:.2f}; the floor is {floor:.1f} trees"
         return Row(name, measured, baseline)
 
-    for name in DATASETS:
+    for data in datasets:
         for seed in range(n_seeds):
-            votes = Votes.from_pool(*grown(name, seed)).bare()
+            votes = Votes.from_pool(*grown(data, seed)).bare()
             selection, test = (votes.take(range(start, votes.n_rows, 2)) for start in (0, 1))
             labels, n_asked = early_exit(selection).apply(test)
             draws = np.tile(np.arange(N_TREES) < round(n_asked.mean()), (50, 1))
@@ -108,7 +107,7 @@ def forest_rows(n_seeds: int) -> Iterator[Row]:
             if ahead := forecast(Objective.of(few), seed):
                 foretold = few.accuracy() + (ahead.limit - few.accuracy()) * (1 - 25 / N_TREES)
                 misses.append(np.abs(votes.accuracy() - np.array([foretold, few.accuracy()])))
-        title = f"{name}, where the forest scores {votes.accuracy():.0%}"
+        title = f"{data.name}, where the forest scores {votes.accuracy():.0%}"
         yield row(title, *np.mean(figures[-n_seeds:], axis=0))
     mean, (ours, naive) = np.mean(figures, axis=0), 100 * np.mean(misses, axis=0)
     yield row("The mean", *mean)
@@ -117,7 +116,7 @@ def forest_rows(n_seeds: int) -> Iterator[Row]:
 
 
 def speed_rows() -> Iterator[Row]:
-    forest, X, y = grown("magic", 0)
+    forest, X, y = grown(load_dataset("magic"), 0)
     policy = early_exit(Predictions.from_pool(forest, X[10_000:], y[10_000:]))
     for work, batches in (("10,000 rows", [X[:10_000]]), ("one row", X[:50, np.newaxis])):
         ours, theirs = (
@@ -141,16 +140,17 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("table", nargs="?")
-    parser.add_argument("--forests", action="store_true")
+    parser.add_argument("--forests", nargs="*", help="tables, or else the bundled datasets")
     parser.add_argument("--seeds", type=int, default=1, help="forests for each dataset")
     parser.add_argument("--speed", action="store_true")
     given = parser.parse_args()
-    if not (given.table or given.forests or given.speed):
+    if not (given.table or given.forests is not None or given.speed):
         parser.error("give a table, --forests or --speed")
     with threadpool_limits(1):
         if given.table:
             print_table(panel_rows(given.table))
-        if given.forests:
-            print_table(forest_rows(given.seeds))
+        if given.forests is not None:
+            own = [read_table(file) for file in given.forests]
+            print_table(forest_rows(own or map(load_dataset, DATASETS), given.seeds))
         if given.speed:
             print_table(speed_rows())

@@ -105,6 +105,18 @@ def test_an_answer_that_is_logged_twice_is_named():
         read_outputs(file(log(votes_table()).iloc[[*range(200), 3]]))
 
 
+@pytest.mark.parametrize("column", ["model", "config"])
+@pytest.mark.parametrize("models", [(0, 1), ("a", "b")])
+def test_a_run_that_is_logged_twice_is_named(column, models):
+    table = votes_table(labels=(0, 1)).reset_index(names="id")
+    runs = [
+        table[["id", "truth"]].assign(**{column: name}, pred=table[f"model_{place}"])
+        for place, name in enumerate(models)
+    ]
+    with pytest.raises(ValueError, match=f"'{models[1]}' has several rows of id '0'"):
+        read_outputs(file(pd.concat([*runs, runs[1]])))
+
+
 def test_new_rows_that_code_the_classes_another_way_are_no_abstentions():
     table = votes_table(labels=(0, 1))
     first, new = read_outputs(file(table)), table.drop(columns="truth")

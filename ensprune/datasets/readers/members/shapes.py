@@ -80,7 +80,7 @@ def _adds_up(family: Collection[Cells]) -> bool:
 
 
 def long_form(sheet: Sheet, among: Collection[str]) -> tuple[Cells, str | None] | None:
-    """The column that names members, and any id that occurs at most once for each of them."""
+    """The column that names members, and any id that occurs once for each of them."""
     order = sorted(among, key=lambda n: (not names.MEMBER.fullmatch(n), not leaks.ID.fullmatch(n)))
     plain = [Cells(sheet, n) for n in order[:_MOST_PAIRED] if not names.PREDICTION.fullmatch(n)]
     plain = [cells for cells in plain if not cells.is_score()]
@@ -88,12 +88,13 @@ def long_form(sheet: Sheet, among: Collection[str]) -> tuple[Cells, str | None] 
     pairs = permutations((cells for cells in plain if cells.name not in truths), 2)
     for member, ids in sorted(pairs, key=lambda pair: pair[0].texts[0].as_py()[:1].isdigit()):
         n_members, n_ids = len(member.texts), len(ids.texts)
-        is_named = names.MEMBER.fullmatch(member.name)
-        is_full = n_members * n_ids < 2 * n_rows and n_ids >= max(n_members, 5)
-        spare = n_rows / 50 * bool(is_named)  # a log's few double entries are refused later
-        fits = 1.5 * n_ids <= n_rows <= n_members * n_ids + spare and (is_named or is_full)
-        if fits and _repeats(member, ids) <= spare and (is_named or _is_one_member(member, ids)):
-            return member, ids.name
+        is_named, n_pairs = bool(names.MEMBER.fullmatch(member.name)), n_members * n_ids
+        is_full = n_pairs < 2 * n_rows and n_ids >= max(n_members, 5)
+        if 1.5 * n_ids <= n_rows < 2 * n_pairs and (is_named or is_full):
+            twice = _repeats(member, ids)  # such entries are refused later
+            fits = twice <= n_rows / 50 * is_named or n_rows - twice == n_pairs
+            if fits and (is_named or _is_one_member(member, ids)):
+                return member, ids.name
     # With no id, it takes a name, and values that are not the labels of a member called "model".
     for member in (cells for cells in plain if names.MEMBER.fullmatch(cells.name)):
         labels = {key for cells in plain if cells is not member for key in cells.label_keys()}
