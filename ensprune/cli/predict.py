@@ -67,7 +67,7 @@ def _predictions(model: Any, data: Dataset) -> pd.DataFrame:
     from ensprune.ensembles.inputs import ModelInputs
 
     inputs = ModelInputs(model)
-    X = data.X.iloc[:, 0] if inputs.reads_text else data.X if inputs.names else data.X.to_numpy()
+    X = inputs.shaped(data.X)
     columns = [pd.Series(model.predict(X).ravel(), name="prediction")]
     if inputs.classes is not None and hasattr(model, "predict_proba"):
         titles = [f"probability_{label}" for label in model.classes_]

@@ -263,11 +263,16 @@ def _of_list(models: Sequence[Any] | Mapping[str, Any]) -> Members:
     return _with_own_columns(Members(tuple(items), np.unique(np.concatenate(known)), "hard"))
 
 
+def column_names(model: Any) -> list[str]:
+    """Those that it was fitted on. Some releases of LightGBM make up names for an array."""
+    names = list(getattr(model, "feature_names_in_", ()))
+    return [] if names[:1] == ["Column_0"] else names
+
+
 def _with_own_columns(members: Members) -> Members:
     """If members were fitted on different columns of a frame, let each pick its own."""
-    names = [list(getattr(m.estimator, "feature_names_in_", ())) for m in members.items]
-    # LightGBM makes up names for an array, and writes a space as an underscore.
-    names = [[] if own[:1] == ["Column_0"] else own for own in names]
+    names = [column_names(member.estimator) for member in members.items]
+    # LightGBM writes a space as an underscore.
     if len({tuple(name.replace(" ", "_") for name in own) for own in names if own}) < 2:
         return members
     items = tuple(

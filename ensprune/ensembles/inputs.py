@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ensprune.ensembles.adapters import NoMembersError, members_of
+from ensprune.ensembles.adapters import NoMembersError, column_names, members_of
 
 
 class Expected(NamedTuple):
@@ -31,9 +31,24 @@ class ModelInputs:
                 raise
             reader = model[0] if hasattr(model, "steps") else model
             self.classes, self._steps = getattr(model, "classes_", None), [model]
-        self.names = list(getattr(reader, "feature_names_in_", ())) or None
+        self.names = column_names(reader) or None
         self.width = getattr(reader, "n_features_in_", None) or None
         self.reads_text = not self.names and hasattr(reader, "build_analyzer")
+        self._is_fitted_on_array = not self.names and hasattr(reader, "n_features_in_")
+
+    def shaped(self, X: Any) -> Any:
+        """A frame as the model was fitted: the columns that it knows, an array, or texts."""
+        if not isinstance(X, pd.DataFrame):
+            return X
+        if self.reads_text:
+            return X.iloc[:, 0]
+        if self.names is None:
+            is_named = all(isinstance(name, str) for name in X)
+            return X.to_numpy() if is_named and self._is_fitted_on_array else X
+        spelt = {str(name).replace(" ", "_"): name for name in X} | {name: name for name in X}
+        if missing := [n for n in self.names if n not in spelt]:  # LightGBM writes _ for a space
+            raise ValueError(f"The rows have no column {missing[0]!r}, which the model needs.")
+        return X[[spelt[name] for name in self.names]]
 
     def expected(self, names: list[str]) -> dict[str, Expected]:
         found = dict.fromkeys(names, Expected())

@@ -19,6 +19,7 @@ from ensprune.datasets.dataset import Dataset
 from ensprune.datasets.splits import Split
 from ensprune.ensembles.adapters import is_list, members_of, unfreeze
 from ensprune.ensembles.committee import Committee
+from ensprune.ensembles.inputs import ModelInputs
 from ensprune.ensembles.members import Voting
 from ensprune.pools.pool import Pool, make_pool
 from ensprune.pruners.result import PruneResult
@@ -218,7 +219,7 @@ def ask(
         voting = "soft"
     return ask_members(
         members.with_voting(voting) if voting else members,
-        model_input(members, rows.X),
+        ModelInputs(members).shaped(rows.X),
         rows.y,
         training_rows=training_rows,
         pos_label=rows.pos_label,
@@ -230,23 +231,6 @@ def ask(
 def averages(metric: MetricLike | None) -> bool:
     """Whether the metric reads probabilities, which a few votes give only coarsely."""
     return metric is not None and as_metric(metric).needs == "probabilities"
-
-
-def model_input(model: Any, X: Any) -> Any:
-    """A frame as the model was fitted: the columns that it knows by name, an array, or texts."""
-    if not isinstance(X, pd.DataFrame):
-        return X
-    members = members_of(model)
-    if members.preprocessing and hasattr(members.preprocessing[0][1], "build_analyzer"):
-        return X.iloc[:, 0]
-    names = getattr(members.reader, "feature_names_in_", None)
-    if names is None or names[0] == "Column_0":  # as LightGBM calls an array's first
-        is_named = all(isinstance(name, str) for name in X)
-        return X.to_numpy() if is_named and hasattr(members.reader, "n_features_in_") else X
-    spelt = {str(name).replace(" ", "_"): name for name in X} | {name: name for name in X}
-    if missing := [name for name in names if name not in spelt]:  # LightGBM writes _ for a space
-        raise ValueError(f"The rows have no column {missing[0]!r}, which the model needs.")
-    return X[[spelt[name] for name in names]]
 
 
 def check_metric(metric: MetricLike | None, rows: Rows) -> None:

@@ -10,12 +10,13 @@ import pandas as pd
 
 from ensprune._compat import take_rows
 from ensprune._threads import one_thread
+from ensprune.ensembles.inputs import ModelInputs
 from ensprune.ensembles.model_files import saving_notes
 from ensprune.runs.comparison import Comparison, Spread
 from ensprune.runs.intervals import Difference, paired_difference
 from ensprune.runs.measures import Answers, measured, timed_predictions
 from ensprune.runs.rows import Rows
-from ensprune.runs.trial import ask, model_input
+from ensprune.runs.trial import ask
 from ensprune.runs.unseen import check_unseen
 from ensprune.scoring.objective import Objective
 from ensprune.shrinking.choice import Shrunk
@@ -34,7 +35,7 @@ def report_on(
     positive = None if own.classes is None or own.positive is None else own.classes[own.positive]
     test = Rows.of(test.take(np.sort(test.counting)), pos_label=positive)
     members = forest_members(whole.model)
-    table, X = ask(members, test), model_input(members, test.X)
+    table, X = ask(members, test), ModelInputs(members).shaped(test.X)
     if not assume_unseen:
         check_unseen(table, test.name)
     trees, rivals = Objective.of(table, metric), frontier.contenders(budget)

@@ -18,12 +18,13 @@ from ensprune._threads import one_thread
 from ensprune._types import Floats
 from ensprune.ensembles.adapters import BoostedModelError, NoMembersError, members_of
 from ensprune.ensembles.committee import Committee
+from ensprune.ensembles.inputs import ModelInputs
 from ensprune.ensembles.members import FORESTS, Members
 from ensprune.ensembles.model_files import check_format
 from ensprune.runs.comparison import Spread
 from ensprune.runs.defaults import default_metric
 from ensprune.runs.rows import Rows
-from ensprune.runs.trial import ask, check_limits, model_input
+from ensprune.runs.trial import ask, check_limits
 from ensprune.runs.unseen import check_unseen, new_rows
 from ensprune.scoring.metrics import Metric, MetricLike
 from ensprune.scoring.objective import Objective
@@ -102,7 +103,7 @@ def frontier_steps(
     if not assume_unseen:
         check_unseen(ask(members, selection), unseen.name)
         selection = new_rows(selection, train) if train else selection
-    table, X = ask(members, selection), model_input(members, selection.X)
+    table, X = ask(members, selection), ModelInputs(members).shaped(selection.X)
     metric, why = (
         (metric, "") if metric else told.metric(table.target) or default_metric(given, table)
     )
@@ -190,7 +191,7 @@ def _learnable(members: Members, rows: Rows) -> tuple[Any, Target]:
             raise ValueError(f"No label of {rows.name} is one of {members.classes.tolist()}.")
         rows = rows.take(np.flatnonzero(is_known))
     target = Target.of(rows.y, classes=members.classes, sample_weight=rows.weights)
-    return model_input(members, rows.X), target
+    return ModelInputs(members).shaped(rows.X), target
 
 
 def _budgets_of(name: str, budgets: list[int], whole: Point, *, alone: bool) -> list[int]:

@@ -134,10 +134,13 @@ def test_a_model_without_names_gets_columns_by_position_or_a_message():
         read_for_model(file(people()), model)
 
 
-def test_a_width_of_zero_is_unknown():
+@pytest.mark.parametrize(
+    "says", [{"n_features_in_": 0}, {"feature_names_in_": [f"Column_{j}" for j in range(3)]}]
+)
+def test_a_width_of_zero_and_made_up_names_are_unknown(says):
     table = people()[[*NUMBERS, "label"]]
     member = DummyClassifier().fit(table[NUMBERS].to_numpy(), table["label"])
-    member.n_features_in_ = 0
+    vars(member).update(says)
     assert_holds(read_for_model(file(table), [member]), table)
 
 
