@@ -3,7 +3,20 @@
 import re
 
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha"}
-TIME_WORDS = {"time", "ts", "dt", "epoch", "unix", "year", "month", "day", "at", "created"}
+FINER_TIMES = ("month", "week", "day", "hour", "minute", "time")  # than a year or a date
+
+_TIME_WORDS = {
+    *DATE_WORDS,
+    *FINER_TIMES,
+    "year",
+    "ts",
+    "dt",
+    "epoch",
+    "unix",
+    "at",
+    "created",
+    "when",
+}
 
 _MARK = "id|uuid|guid|identifier|key|no|nr|nbr|num|number|code|ref|name|#"
 _SOMEONE = """patient pat subject subj participant person individual user customer cust client
@@ -34,7 +47,7 @@ def words_of(name: object) -> list[str]:
 
 
 def is_named_like_time(name: object) -> bool:
-    return not (DATE_WORDS | TIME_WORDS).isdisjoint(words_of(name))
+    return any(word in _TIME_WORDS or word.endswith("date") for word in words_of(name))
 
 
 def names_a_kind(name: object) -> bool:

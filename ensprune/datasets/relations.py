@@ -15,7 +15,7 @@ from ensprune.datasets.copies import LEAST_SHARE, find_copies, own_codes
 from ensprune.datasets.names import fewest_ids
 from ensprune.datasets.readers.values import quote
 from ensprune.datasets.splits import group_codes
-from ensprune.datasets.times import is_sorted, time_ranks
+from ensprune.datasets.times import is_sorted, is_unread_date, refined, time_ranks
 
 SPLITS = ("auto", "random", "groups", "time")
 
@@ -168,10 +168,19 @@ def _time(columns: list[pd.Series], insist: bool, in_runs: bool) -> _Found | Non
     """The first dates that the table is sorted by; or failing that, if `insist`, the first."""
     dated = [(c.name, ranks) for c in columns if (ranks := time_ranks(c)) is not None]
     for name, ranks in dated:
-        if is_sorted(ranks, in_runs=in_runs):
-            return _Found(name, ranks, f"the table is sorted by {name!r}")
+        times = ranks if is_sorted(ranks, in_runs=in_runs) else refined(ranks, columns)
+        if is_sorted(times, in_runs=in_runs):
+            return _Found(name, times, f"the table is sorted by {name!r}")
     if insist and dated:
         return _Found(*dated[0], f"the rows are put in the order of {dated[0][0]!r}")
+    for column in filter(is_unread_date, () if insist else columns):
+        raise NeedsAnswer(
+            f"Column {column.name!r} holds {quote(column.dropna(), 1)}, which cannot be read as "
+            'dates. Write them like 2020-12-31. Or give `split="time"` if the rows run from the '
+            'earliest to the latest, and `split="random"` if their time does not matter.',
+            {"The rows are in order of time": {"split": "time"}}
+            | {"Split at random": {"split": "random"}},
+        )
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
 from ensprune._types import Floats, Indices
-from ensprune.datasets.names import DATE_WORDS, TIME_WORDS, words_of
+from ensprune.datasets.names import DATE_WORDS, FINER_TIMES, is_named_like_time, words_of
 from ensprune.datasets.readers.values import is_date
 
 _SAMPLE = 50
@@ -32,6 +32,22 @@ def time_ranks(column: pd.Series) -> Indices | None:
     if times.count() < len(times) / 2:
         return None
     return np.unique(times.ffill().bfill(), return_inverse=True)[1]
+
+
+def refined(ranks: Indices, columns: Sequence[pd.Series]) -> Indices:
+    """The ranks of a year or a date, with ties settled by columns such as `month` or `time`."""
+    for column in (c for unit in FINER_TIMES for c in columns if words_of(c.name) == [unit]):
+        finer = column.rank().to_numpy() if column.dtype.kind in "iuf" else _by_numbers(column)
+        if np.isnan(finer).all():
+            break  # days are in no order without their months
+        ranks = np.unique(ranks * 2 * len(ranks) + np.nan_to_num(finer), return_inverse=True)[1]
+    return ranks
+
+
+def is_unread_date(column: pd.Series) -> bool:
+    """Whether its name promises dates, and its many values are in no format that is known."""
+    is_named = not DATE_WORDS.isdisjoint(words_of(column.name)[-1:])
+    return is_named and column.nunique() >= _FEWEST_ROWS and not _holds_times(column.dropna())
 
 
 def is_sorted(ranks: Indices, *, in_runs: bool = True) -> bool:
@@ -56,7 +72,7 @@ def _holds_times(column: pd.Series) -> bool:
         return True
     words = set(words_of(column.name))
     if column.dtype.kind in "iuf":
-        is_late = bool(words & TIME_WORDS and (column.dropna() >= _EARLIEST).all())
+        is_late = bool(is_named_like_time(column.name) and (column.dropna() >= _EARLIEST).all())
         return is_late or bool(words & DATE_WORDS)
     sample = [str(value) for value in column.iloc[: 20 * _SAMPLE].dropna().iloc[:_SAMPLE]]
     is_packed = words & DATE_WORDS and all(re.fullmatch(r"\d{8}", text) for text in sample)
@@ -67,14 +83,35 @@ def _readings(distinct: pd.Index) -> Iterator[Floats]:
     """The values' order in time under each format that they may have, NaN where it fails."""
     if distinct.dtype.kind in "iufM" or isinstance(distinct.dtype, pd.PeriodDtype):
         yield distinct.to_series().rank().to_numpy()
-        return
-    texts = distinct.astype(str).str.strip()
+        if distinct.dtype.kind not in "iuf" or distinct.max() >= 10**8:
+            return
+    texts = distinct.astype(str).str.strip().str.removesuffix(".0")
+    if texts.str.fullmatch(r"\d{7,8}").all():
+        for layout in ("%Y%m%d", "%d%m%Y", "%m%d%Y"):
+            times = pd.to_datetime(texts.str.zfill(8), errors="coerce", format=layout)
+            yield times.to_series().rank().to_numpy()
+    elif distinct.dtype.kind not in "iuf":
+        yield from _text_readings(texts.str.replace(r"(\d{4}):", r"\1 ", regex=True))
+
+
+def _text_readings(texts: pd.Index) -> Iterator[Floats]:
     example = texts[is_date(pa.array(texts[:_SAMPLE].tolist())).argmax()]
+    is_year_first = re.match(r"\d{4}", example)
     with warnings.catch_warnings(action="ignore"):  # that the day is not where it was looked for
-        for dayfirst in (False,) if re.match(r"\d{4}", example) else (False, True):
+        for dayfirst in (False,) if is_year_first else (False, True):
             for layout in (guess_datetime_format(example, dayfirst), "%b-%y", "ISO8601", "mixed"):
                 how = {"format": layout or "ISO8601", "dayfirst": dayfirst, "utc": True}
                 times = pd.to_datetime(texts, errors="coerce", **how)
                 if times.notna().mean() > 0.9:
                     break  # "mixed" reads nearly anything, but one value at a time
-            yield times.to_series().rank().to_numpy()
+            is_read = times.notna().mean() > 0.9 or not is_year_first
+            yield times.to_series().rank().to_numpy() if is_read else _by_numbers(texts)
+
+
+def _by_numbers(texts: pd.Index | pd.Series) -> Floats:
+    """Their order by the numbers in them, as in "2019-W6" or "9:30", or else as months."""
+    codes, distinct = pd.factorize(texts.astype(str), use_na_sentinel=False)
+    keys = pd.Series([tuple(map(int, re.findall(r"\d+", str(text)))) or None for text in distinct])
+    if keys.isna().all():
+        keys = pd.to_datetime(distinct.str[:3], errors="coerce", format="%b").to_series()
+    return keys.rank().to_numpy()[codes]

@@ -20,6 +20,7 @@ ALWAYS_COUNTED = 30  # a column's commonest values get an indicator each, howeve
 ENOUGH_ROWS = 3  # and so does any other value that has this many
 MAX_NUMBERS = 250_000_000  # in one matrix: 2 GB
 
+_DATES = {"date", "datetime", "datetime64", "period"}
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
@@ -27,15 +28,17 @@ def make_preprocessing(X: Any, *, standardize: bool) -> ColumnTransformer:
     """An unfitted transformer for the kinds of column in X, a frame or a 2-D array.
 
     A missing number becomes its column's median. A missing, rare or unseen category sets none
-    of its column's indicators. If a reader made X, its file's own spellings are understood too.
+    of its column's indicators. Dates are left out, since new rows have new ones. If a reader made
+    X, its file's own spellings are understood too.
     """
     frame, spellings = pd.DataFrame(X, copy=False), spellings_of(X)
     numeric, categories = [], {}
     for position, (name, column) in enumerate(frame.items()):
         is_spelt = name in spellings and spellings[name].labels and column.dtype == "category"
-        if pd.api.types.infer_dtype(column) in _NUMERIC or (column.isna().all() and not is_spelt):
+        holds = pd.api.types.infer_dtype(column)
+        if holds in _NUMERIC or (column.isna().all() and not is_spelt and holds not in _DATES):
             numeric.append(position)
-        else:
+        elif holds not in _DATES:
             categories[position] = column, _commonest(column), spellings.get(name)
 
     counted = [labels for _, labels, _ in categories.values()]

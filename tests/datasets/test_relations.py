@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from ensprune import prune
 from ensprune._errors import NeedsAnswer
 from ensprune.datasets import dataset_info, list_datasets, load_dataset, read_like, read_table
 from ensprune.datasets.copies import shared_rows
@@ -131,6 +132,7 @@ def test_a_patient_who_was_entered_twice_stays_with_the_copy():
     [
         *map(DAYS.strftime, ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%y %H:%M", "%Y%m%d"]),
         *map(DAYS.strftime, ["%d %b %Y", "%B %d, %Y", "%a, %d-%b-%y", "%Y-%m-%dT%H:%M:%SZ"]),
+        *map(DAYS.strftime, ["%d%m%Y", "%m%d%Y", "%Y_%m_%d", "%Y年%m月%d日", "%d/%b/%Y:%H:%M:%S"]),
         DAYS.as_unit("s").astype("int64"),
     ],
     ids=lambda dates: str(dates[0]),
@@ -143,10 +145,47 @@ def test_a_table_sorted_by_a_date_keeps_its_time(dates, step):
     assert "date" not in read_table(file(table), "label").X
 
 
-@pytest.mark.parametrize("layout", ["%Y-%m", "%b-%y", "%B %Y"])
+@pytest.mark.parametrize("layout", ["%Y-%m", "%b-%y", "%B %Y", "%YM%m", "%G-W%V"])
 def test_months_are_dates(layout):
     months = pd.date_range("2019-06", periods=N // 10, freq="MS").repeat(10)
     assert np.array_equal(relation(TABLE.assign(when=months.strftime(layout))).order, ROWS // 10)
+
+
+HOURS = pd.date_range("2020-12-30", periods=N // 2, freq="30min").repeat(2)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Date": HOURS.strftime("%d/%m/%Y"), "Time": HOURS.strftime("%H:%M")},
+        {"day": DAYS.day, "month": DAYS.month, "year": DAYS.year},
+        {"Year": DAYS.year, "Month": DAYS.strftime("%B"), "Day": DAYS.day},
+        {"ORDERDATE": DAYS.strftime("%Y%m%d").astype(int)},
+    ],
+    ids=" ".join,
+)
+def test_a_time_may_be_spread_over_columns_or_named_in_one_word(columns):
+    table = TABLE.assign(**columns)
+    for found in (relation(table), in_python(table)):
+        assert np.array_equal(found.order, ROWS // 2)
+    assert relation(table.sample(frac=1, random_state=0)) == Relation()
+
+
+def test_dates_that_cannot_be_read_get_a_question():
+    table = TABLE.assign(date=DAYS.strftime("le %d du mois %m"))
+    with pytest.raises(NeedsAnswer, match="'date' holds 'le 20 du mois 12'") as stop:
+        relation(table)
+    later, anyhow = (relation(table, **way) for way in stop.value.answers.values())
+    assert np.array_equal(later.order, ROWS) and anyhow == Relation()
+    assert relation(TABLE.assign(refund_date=DAYS.where(ROWS % 4 == 0))) == Relation()
+
+
+@pytest.mark.parametrize("dates", [DAYS, DAYS.date, DAYS.to_period("D")])
+def test_a_frames_own_dates_order_the_rows_and_teach_no_member(dates):
+    X = TABLE.drop(columns="label").assign(date=dates)
+    run = prune((X, TABLE["label"]), pool_size=3, method="bagging")
+    assert run.report.to_dict()["split"] == "time"
+    assert (run.model.predict(X) == run.model.predict(X.assign(date=dates[::-1]))).all()
 
 
 def test_dates_may_be_an_index_have_gaps_or_start_again_for_each_shop():

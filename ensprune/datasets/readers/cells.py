@@ -173,9 +173,9 @@ class Cells:
     def as_id_or_time(self) -> pd.Series | None:
         """Its values, if they may say what a row belongs to, or when it was."""
         is_id = fewest_ids(self.name) and (self.is_whole or not self.is_numeric)
-        if not is_id and is_named_like_time(self.name) and self.is_numeric:
+        if (is_time := is_named_like_time(self.name)) and not is_id and self.is_numeric:
             return pd.Series(self.numbers, name=self.name)
-        if not (is_id or self.is_date):
+        if not (is_id or is_time or self.is_date):
             return None
         texts = pc.utf8_trim_whitespace(pc.utf8_lower(self.texts) if is_id else self.texts)
         texts = pc.if_else(is_among(texts, NUMBER_GAPS), None, texts)

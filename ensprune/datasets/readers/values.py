@@ -25,8 +25,9 @@ _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(st|nd|rd|th)?"
 _DATE = (
     r"(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|(19|20)\d\d([-/][01]\d|-?q[1-4])|"
-    rf"(({_DAY}|\d{{4}})[- /]?)?{_MONTH}[- /]?({_DAY},? )?\d{{2,4}})(,?[ T]\d\d?:\d\d.*)?$"
+    r"(\d{4}[-/._年]\d\d?[-/._月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|"
+    r"(19|20)\d\d([-/][01]\d|-?[qmw]\d\d?)|"
+    rf"(({_DAY}|\d{{4}})[- /]?)?{_MONTH}[- /]?({_DAY},? )?\d{{2,4}})(,?[ T:]\d\d?:\d\d.*)?$"
 )
 _FRACTION = re.compile(r"-?\d*([.,]\d+(e-\d+)?|\de-\d+)|[\d.,]+ ?%|\[-?\d\.[-\d\s.,e]+]")
 _SHORT_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d{0,2}|\d*\.\d+)(e[-+]?\d{1,2})?", re.ASCII)
