@@ -52,7 +52,8 @@ class Dataset(Versioned):
         pos_label: The positive class, if one was named.
         files: The names of the files of an upload of predictions.
         costs: What one answer of each member costs, by name, if its file says.
-        aside: The file's ids and dates, row for row, which say how the rows must be split.
+        aside: The file's ids and dates, row for row, which say how the rows must be split. Of
+            new rows, every column that is left out, by which answers can be filed.
     """
 
     X: pd.DataFrame

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ensprune._types import Indices
 from ensprune.datasets.dataset import Dataset
-from ensprune.datasets.names import words_of
 from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.files import PathOrFile, read_sheet
@@ -37,38 +38,47 @@ def submission_csv(
         needs: What the metric reads, if the user named one.
     """
     sheet = read_sheet(sample, Options(header=True), limits.MAX_CELLS)
-    key, rows = _rows(sheet, new)
-    free = {name: Cells(sheet, name) for name in sheet.names if name not in (key, *sheet.indexes)}
+    keys = _keys(sheet, new)
+    rows = _rows(sheet, new, {name: own for name, own in keys.items() if own is not None})
+    free = {n: Cells(sheet, n) for n in sheet.names if n not in (*keys, *sheet.indexes)}
     if not free:
-        raise ValueError(f"{sheet.name} has no column for the predictions. Add one beside {key!r}.")
+        raise ValueError(f"{sheet.name} has no column for the predictions. Add one beside its ids.")
     answers, what = _answers(free, blend.iloc[rows], first, needs)
     table = pd.DataFrame({name: sheet.texts(name).to_pylist() for name in sheet.names} | answers)
     header = ["" if n in sheet.indexes and n.startswith("column_") else n for n in sheet.names]
     return table.to_csv(index=False, header=header, sep=sheet.separator or ","), what
 
 
-def _rows(sheet: Sheet, new: Dataset) -> tuple[str | None, Indices]:
-    """The sample's column of ids, and the new row for each of its rows."""
+def _keys(sheet: Sheet, new: Dataset) -> dict[str, pd.Series | None]:
+    """The sample's columns that say which row is which, each with the new rows' own, if any."""
+    if new.ids is not None and (named := sheet.find(new.ids.name)):
+        return {named: new.ids}
     columns = [Cells(sheet, name) for name in sheet.names]
+    about = new.aside if new.y is None and new.aside is not None else {}
+    if shared := {c.name: about[c.name] for c in columns if c.name in about and len(c.texts) > 1}:
+        return shared  # such as a shop and a date
     distinct = [cells.name for cells in columns if cells.is_id()]
     distinct += [c.name for c in columns[:-1] if c.counts.max() == 1 and not c.is_score()]
-    named = sheet.find(None if new.ids is None else new.ids.name)
-    key = named or next(iter(distinct), None)
-    if key and new.ids is not None:
-        ours = pd.Index(id_texts(new.ids.tolist()))
-        theirs = pd.Index(id_texts(sheet.texts(key)))
+    return dict.fromkeys(distinct[:1], new.ids)
+
+
+def _rows(sheet: Sheet, new: Dataset, keys: dict[str, pd.Series]) -> Indices:
+    """The new row for each of the sample's."""
+    if keys:
+        ours = _as_ids(own.tolist() for own in keys.values())
+        theirs, own_names = _as_ids(map(sheet.texts, keys)), [own.name for own in keys.values()]
         if ours.equals(theirs):
-            return key, np.arange(len(ours))
-        is_index = ours.equals(pd.RangeIndex(len(ours)).astype(str)) and not named
+            return np.arange(len(ours))
         if not ours.is_unique:
-            twice = f"{new.ids.name} {ours[ours.duplicated()][0]!r}"
+            twice = f"{quote(own_names)} {ours[ours.duplicated()][0]!r}"
             raise ValueError(f"{new.name} has several rows of {twice}. Give each row its own id.")
         if (rows := ours.get_indexer(theirs)).min() >= 0:
-            return key, rows
-        if not is_index:  # which only counts the rows
+            return rows
+        only_counts = ours.equals(pd.RangeIndex(len(ours)).astype(str))
+        if sheet.find(own_names[0]) or not only_counts:
             raise ValueError(
-                f"Column {key!r} of {sheet.name} has {np.sum(rows < 0):,} ids that "
-                f"{new.ids.name!r} of {new.name} lacks, such as {quote(theirs[rows < 0], 2)}. "
+                f"Column {quote(keys)} of {sheet.name} has {np.sum(rows < 0):,} ids that "
+                f"{quote(own_names)} of {new.name} lacks, such as {quote(theirs[rows < 0], 2)}. "
                 "Give the members' predictions on the sample's rows with `apply`."
             )
     if len(new.X) != len(sheet.lines):
@@ -76,7 +86,11 @@ def _rows(sheet: Sheet, new: Dataset) -> tuple[str | None, Indices]:
             f"{sheet.name} has {len(sheet.lines):,} rows and {new.name} has {len(new.X):,}, with "
             "no id to match them by. Give the members' predictions on the sample's rows."
         )
-    return key, np.arange(len(new.X))
+    return np.arange(len(new.X))
+
+
+def _as_ids(columns: Iterable[Any]) -> pd.Index:
+    return pd.Index(pc.binary_join_element_wise(*map(id_texts, columns), ", "))
 
 
 def _answers(
@@ -114,8 +128,8 @@ def _answers(
                 f"{cells.where} asks for one probability, which takes the members' probabilities "
                 f"of two classes. For labels, write one in it, such as {classes[0]!r}."
             )
-        said = [c for word in words_of(name) if (c := known.get(word)) and not word.isdigit()]
-        positive = find_positive(np.array(classes), said[0] if said else first.pos_label)
+        said = None if name == sheet.find(first.y.name) else _class_named(name, known)
+        positive = find_positive(np.array(classes), first.pos_label if said is None else said)
         if positive is None:
             raise ValueError(
                 f"{cells.where} does not say which of {quote(classes)} it is the probability of. "
@@ -127,6 +141,13 @@ def _answers(
     elif cells.is_whole and not cells.is_boolean and predictions.dtype == bool:
         predictions = predictions.astype(int)
     return {name: predictions.to_numpy()}, "labels" if classes else first.holds
+
+
+def _class_named(name: str, known: dict[str, Any]) -> Any:
+    """The class that is all that a name says, as in "prob_spam" but not in "not_spam"."""
+    words = names.core(re.sub(r"(?i)^is[\W_]", "", name))
+    is_a_word = any(not word.isdigit() for word in words)
+    return next((c for key, c in known.items() if is_a_word and names.core(key) == words), None)
 
 
 def _wants_probability(cells: Cells, known: dict[str, Any], needs: Needs | None, can: bool) -> bool:

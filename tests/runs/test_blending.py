@@ -51,6 +51,9 @@ def test_a_column_for_each_class_in_the_samples_order(classes, pattern):
         (BITS, "probability", 0, {}, 1),
         (MAIL, "target", 0.5, {"pos_label": "ham"}, 0),
         (MAIL, "is_spam", 0.5, {}, 1),
+        (MAIL, "prob_ham", 0.5, {"pos_label": "spam"}, 0),
+        (["no", "yes"], "no_show", 0.5, {"pos_label": "yes"}, 1),
+        (["fraud", "not_fraud"], "prob_not_fraud", 0.5, {}, 1),
     ],
 )
 def test_one_probability(classes, name, value, options, column):
@@ -92,6 +95,7 @@ def test_votes_and_numbers_go_into_the_column_that_is_named_like_the_truth():
         (BITS, {"y": 0}, {}, r"'y' of sample\.csv holds '0', which may stand for a label or"),
         (BITS, {"y": 0.5}, {"needs": "labels"}, "asks for a probability, but `metric` scores"),
         (MAIL, {"y": 0.5}, {}, "'y' .* does not say which of 'ham', 'spam'.*pos_label"),
+        (MAIL, {"not_spam": 0.5}, {}, "does not say which of 'ham', 'spam'"),
         (PETS, {"y": 0.5}, {}, "asks for one probability"),
         (PETS, {"dog": 0.5, "emu": 0.5}, {}, "none for 'big_cat'"),
         (PETS, {"a": 0, "b": 0, "c": 1}, {}, "unclear what the columns 'a', 'b', 'c'"),
@@ -118,6 +122,37 @@ def test_arrays_follow_the_samples_order_and_other_rows_are_refused():
         written(first, text[: text.index("0059")])
     with pytest.raises(ValueError, match=r"'id' of table\.csv has 60 ids that .* lacks"):
         written(read_outputs(file(wide(BITS))), text)
+
+
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_rows_are_matched_by_all_the_columns_that_name_them(in_parts):
+    y, shares = made(BITS)
+    keys = pd.DataFrame({"user_id": np.arange(60) // 5, "item_id": np.arange(60) % 5})
+    table = keys.assign(rf=shares[:, 0, 1], svm=shares[:, 1, 1])
+    first, mixed = read_outputs(file(table.assign(truth=y))), table.sample(frac=1, random_state=0)
+    parts = [file(mixed[[*keys, n]].rename(columns={n: "p"}), f"{n}.csv") for n in MEMBERS]
+    new = read_like(parts if in_parts else file(mixed), first, labelled=False)
+    blend, sample = blend_table(new, MEMBERS, [3, 1]), file(keys.assign(bought=0.5))
+    written = pd.read_csv(io.StringIO(submission_csv(sample, blend, new, first, None)[0]))
+    pd.testing.assert_frame_equal(written, keys.assign(bought=blended(BITS)[:, 1]))
+
+
+@pytest.mark.parametrize(
+    ("classes", "truth", "title"),
+    [(["no", "yes"], "no_show", "no_show"), (["fraud", "not_fraud"], "truth", "p_not_fraud")],
+)
+def test_new_rows_are_of_the_same_class_and_still_probabilities(classes, truth, title):
+    y, shares = made(classes)
+    table = pd.DataFrame({"rf": shares[:, 0, 1], "svm": shares[:, 1, 1]})
+    first = read_outputs(file(table.assign(**{truth: y})), truth, pos_label=classes[1])
+
+    def read(table):
+        files = [file(table[name].rename(title).to_frame(), f"{name}.csv") for name in MEMBERS]
+        return read_like(files, first, labelled=False)
+
+    np.testing.assert_allclose(read(table).X["svm"][classes[1]], table["svm"])
+    with pytest.raises(ValueError, match="holds labels, but that member gave probabilities"):
+        read(table.map(lambda share: classes[round(share)]))
 
 
 def test_members_that_were_chosen_by_ranks_are_blended_by_ranks():

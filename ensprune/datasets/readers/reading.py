@@ -122,6 +122,9 @@ class Reading:
 
     def _ids_and_times(self) -> pd.DataFrame:
         """An id that the user made an attribute is one whose values new rows will share."""
+        if self.y is None:
+            left = (name for name, column in self.found.items() if column.kind == "ignore")
+            return pd.DataFrame({name: self.sheet.texts(name).to_pandas() for name in left})
         wanted = [
             name
             for name, column in self.found.items()

@@ -152,3 +152,15 @@ def test_costs_come_in_the_members_order(text):
 def test_costs_that_do_not_cover_the_members_are_refused(text, message):
     with pytest.raises(ValueError, match=message):
         read_costs(file(text), ["rf", "svm"])
+
+
+def test_shuffled_rows_are_matched_by_their_index_or_refused():
+    table = votes_table()
+    shuffled = table.sample(frac=1, random_state=0)
+    parts = [
+        file(shuffled[name].rename("pred").to_csv(), f"{name}.csv") for name in table.iloc[:, :2]
+    ]
+    data = read_outputs([*parts, file(table["truth"].to_csv(), "truth.csv")])
+    assert data.y.tolist() == shuffled["truth"].tolist()
+    with pytest.raises(ValueError, match="shows that its rows were shuffled"):
+        read_outputs([*parts, file(table[["truth"]], "truth.csv")])

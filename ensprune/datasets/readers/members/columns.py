@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ensprune._types import Floats
 from ensprune.datasets.dataset import Dataset, Holds
 from ensprune.datasets.readers import limits
 from ensprune.datasets.readers.cells import code_side_by_side
@@ -87,13 +88,27 @@ def outputs_like(
         same |= {name: later[new] for name, new in pairs.items()}
     if lacking := [name for name in members if name not in same]:
         raise ValueError(
-            f"{reading.sheet.name} lacks {lacking[0]!r}, which the first predictions have. Its "
-            f"members are {quote(found, 8)}. Name each file or column as that member's was named."
+            f"{reading.sheet.name} lacks {lacking[0]!r}, which the first predictions have. It "
+            f"has {quote(found, 8) or 'no such predictions'}. Name each file or column as that "
+            "member's was named."
         )
     if first.holds == "labels" and "member" not in first.options.get("kinds", {}).values():
         for name in members:
             labels.check_coding(same[name].cells, reading)
+    for name in members if first.holds == "probabilities" else ():
+        _check_still_shares(same[name], first.X[name].to_numpy(), reading)
     return collect(reading, {name: same[name] for name in members}, first.holds)
+
+
+def _check_still_shares(member: Member, before: Floats, reading: Joined) -> None:
+    """Refuse labels from a member that gave probabilities, unless it was often that sure."""
+    is_sure = member.stacked(reading.classes).max(axis=0) == 1
+    by_chance = max(np.mean(before.max(axis=1) == 1), 0.5) ** len(is_sure)
+    if is_sure.all() and by_chance < 1e-6:
+        raise ValueError(
+            f"{member.cells.where} holds labels, but that member gave probabilities before. Give "
+            "its probabilities on these rows too."
+        )
 
 
 def _drop_copies(reading: Joined) -> None:

@@ -34,6 +34,7 @@ class Joined(Reading):
         cells: Every column but the truth.
         sure: Those that are members whatever their values.
         rejected: Those that were left out for their values.
+        not_members: The names that were no member's before, such as the truth's.
         by_member: The kinds that name no column, and so must name a member.
         settled: The options that read these files, and later ones, in the same way again.
     """
@@ -70,6 +71,7 @@ class Joined(Reading):
         self.cells = [self[name] for name in self.unread if name != self.truth]
         self.sure, self.rejected = set[Cells](), list[Cells]()
         self.set_classes([])
+        self.not_members = {title for title, is_member in before if not is_member}
         self._set_aside(before)
 
     @property
@@ -146,7 +148,7 @@ class Joined(Reading):
                 self.record(cells, "ignore", "it looks like a row id")
             elif title not in titles:
                 self.record(cells, "ignore", "it is about the rows, and no member")
-            elif (title, False) in before and len(titles) > 1:
+            elif title in self.not_members and len(titles) > 1:
                 self.record(cells, "ignore")
 
     def _joined(self, sheets: Sequence[Sheet]) -> Sheet:

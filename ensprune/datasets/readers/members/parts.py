@@ -19,18 +19,15 @@ from ensprune.datasets.readers.values import LABEL_GAPS, as_texts, is_among, lab
 def aligned_parts(sheets: Sequence[Sheet], options: Options) -> dict[str, Sheet]:
     """Each part, with a row for every id, which is its `key`."""
     listed = [part for sheet in sheets for part in _split(sheet, options)]
+    if len(dict(listed)) < len(listed) and not any(map(names.MEMBER.fullmatch, sheets[0].names)):
+        listed = [(names.stem(s), s) for s in sheets]  # each has a row for every shop and day, say
     ((owner, times),) = Counter(owner for owner, _ in listed).most_common(1)
     if times > 1:
         raise ValueError(f"{times} files or members are named {owner!r}. Rename them.")
     parts = dict(listed) if listed[1:] else {"": listed[0][1]}
     key = _key(list(parts.values()), options) if listed[1:] else None
     if key is None:
-        if len({len(part.lines) for part in parts.values()}) > 1:
-            counts = ", ".join(f"{owner!r} has {len(part.lines):,}" for owner, part in listed[:8])
-            raise ValueError(
-                f"The members' rows differ in number ({counts}), and share no id to match them by. "
-                "Add an id column to each."
-            )
+        _check_in_step(parts)
         return parts
 
     ids = {owner: _ids(part, str(_own_key(part, key))) for owner, part in listed}
@@ -61,6 +58,23 @@ def aligned_parts(sheets: Sequence[Sheet], options: Options) -> dict[str, Sheet]
             "Give every member's predictions on the same rows."
         )
     return parts
+
+
+def _check_in_step(parts: Mapping[str, Sheet]) -> None:
+    """Refuse parts that cannot be matched by their order."""
+    if len({len(part.lines) for part in parts.values()}) > 1:
+        counts = ", ".join([f"{owner!r} has {len(p.lines):,}" for owner, p in parts.items()][:8])
+        raise ValueError(
+            f"The members' rows differ in number ({counts}), and share no id to match them by. "
+            "Add an id column to each or, if a header was taken for a row, give `header=True`."
+        )
+    for part in parts.values() if len(parts) > 1 else ():
+        for index in (Cells(part, name) for name in part.indexes):
+            if index.is_id() and index.span[0] <= 1 and (np.diff(index.numbers) < 0).any():
+                raise ValueError(
+                    f"The index of {part.name} shows that its rows were shuffled, and not every "
+                    "file has it. Save every file with that index, or all in one order without it."
+                )
 
 
 def _split(sheet: Sheet, options: Options) -> Iterator[tuple[str, Sheet]]:

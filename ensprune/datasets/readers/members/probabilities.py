@@ -200,9 +200,10 @@ def _positions(columns: list[Cells], reading: Joined) -> list[Any]:
 
 
 def _classes_in_names(lone: Collection[Cells], reading: Joined) -> dict[Cells, tuple[str, Any]]:
-    """The member and class that each title gives. In "model_1" the number is the member's."""
+    """The member and the longest class in each title. In "model_1" the number is the member's."""
     known, said, at_end = reading.known, dict[Cells, Any](), dict[Cells, Any]()
-    for family in shapes.families(lone, known):
+    named = [cells for cells in lone if cells.title not in reading.not_members]
+    for family in sorted(shapes.families(named, known), key=lambda f: len(f.before + f.after)):
         parts = [part for part in family.columns if label_key(part) in known]
         says_class = re.search(r"(?i)(\(|class.?)$", family.before)
         if len(parts) == 1 and (says_class or not parts[0][-1].isdigit()):
@@ -222,6 +223,8 @@ def _lone(cells: Cells, said: tuple[str, Any] | None, reading: Joined) -> Member
     if len(classes) != 2 or label is None:
         ways = {f"They are of {c}": {"pos_label": c} for c in classes if len(classes) == 2}
         fix = "Name that positive class with `pos_label`, or give" if ways else "Give"
+        if classes[2:] and reading[str(reading.truth or cells.name)].is_numeric:
+            fix = "If the truth is a number, give `regression=True`. If not, give"
         raise reading.unexplained(
             cells,
             f"Column {cells.name!r} does not say which of the classes {quote(classes)} it is the "
