@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from decimal import Decimal
 from typing import Any, NoReturn, Self
 
@@ -14,12 +15,14 @@ from ensprune.scoring.metrics import Metric, MetricLike
 from ensprune.scoring.outputs import Costs, as_indices, as_pandas
 from ensprune.scoring.votes import Votes
 
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+
 
 class OpenAnswers(Votes):
     """Numbers or short strings, which are compared within a row.
 
-    Case and outer spaces make no difference, and 12 is 12.0. A row's answers are numbered in
-    sorted order, so a tie is settled neither by the truth nor by a member that was not asked.
+    Case and outer spaces make no difference, and 1,200 is 1200.0. A row's answers are numbered
+    in sorted order, so a tie is settled neither by the truth nor by a member that was not asked.
     Those numbers are the `classes`, which mean nothing from one row to the next.
 
     Args:
@@ -117,6 +120,7 @@ class Marks(Votes):
 def answer_key(answer: object) -> str | None:
     """What two open answers share if they are the same, or None for no answer."""
     text = "" if pd.isna(answer) else str(answer).strip().casefold()
+    text = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
     try:
         return str(Decimal(text).normalize() + 0) if len(text) < 25 else text
     except ArithmeticError:

@@ -121,6 +121,9 @@ def read_body(name: str, grid: Grid, titles: list[str]) -> tuple[list, np.ndarra
         return np.bincount(rows, minlength=len(lines)) > 0
 
     skipped = like([], 1) & ((width > 2) | (widths < width))
+    lone = np.flatnonzero(skipped & (widths >= width))  # a number or a code is data, and no remark
+    firsts = values.as_texts(columns[0].take(lone))
+    skipped[lone] = ~np.array(pc.match_substring_regex(firsts, r"^[^\s#]*\d\S*$"), bool)
     short = np.flatnonzero(widths < width)
     skipped[short] |= np.array(pc.starts_with(values.as_texts(columns[0].take(short)), "#"), bool)
     # Joined files repeat their header, but a row of data may equal a header of numbers.
@@ -172,12 +175,11 @@ def _find_header(rows: list[list[str]], options: Options) -> tuple[int | None, i
     filled = [len(row) - list(map(str.strip, row)).count("") for row in rows]
     usual = float(np.median(filled[len(rows) // 2 :]))
     width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
-    full = (
+    full = (  # pandas gives an index no name
         index
         for index, row in enumerate(rows[:_DEEPEST_HEADER])
-        if filled[index] > usual / 2
+        if (filled[index] > max(usual / 2, usual > 1) or (len(row) == width == 2 and not row[0]))
         and not (row[0].startswith("#") and len(row) < width - 1)
-        and not filled[index] == 1 < usual
     )
     start = 0 if options.header_row else next(full, 0)
     if options.header is False:
@@ -232,7 +234,8 @@ def _headings(rows: list[list[str]], start: int) -> tuple[bool, np.ndarray]:
     words, figures = (present & numeric & ~is_number).sum(1), (numeric & is_number).sum(1)
     strangers, familiar = (labelled & ~repeats).sum(1), (labelled & repeats).sum(1)
     # It takes more to call a second row a heading, since that loses it.
-    continues = (figures + familiar == 0) & (~present.any(axis=1) | (words > 0) | (strangers > 2))
+    is_empty = ~present.any(axis=1) & ~repeats.all(axis=1)  # "None" may be a usual answer
+    continues = (figures + familiar == 0) & (is_empty | (words > 0) | (strangers > 2))
 
     odd, fitting = (words + strangers)[start], (familiar + figures)[start]
     steps = np.diff(numbers[start, numeric & is_number[start]])

@@ -141,7 +141,10 @@ def read_for_model(
     ids = (n for n in reading.sheet.names if n not in places.values() and leaks.ID.fullmatch(n))
     if not (labelled or given.id_column) and (key := next(ids, None)):
         reading.aside["id_column"] = key  # for the answers to be filed under
-    return reading.dataset(values)
+    data = reading.dataset(values)
+    if not labelled and data.ids is None and (np.diff(sheet.lines) > 1).any():
+        return replace(data, ids=pd.Series(sheet.lines, name="line"))  # some lines hold no row
+    return data
 
 
 def _named(sheet: Sheet, layout: Sequence[str]) -> Sheet:
@@ -183,6 +186,12 @@ def _by_position(reading: Reading, n_features: int | None, reads_text: bool) -> 
                 f"The model takes {n_features} columns and does not know their names, but "
                 f"{reading.sheet.name} has {len(reading.unread)} beside the target. Give just the "
                 "model's columns, in its order."
+            )
+    for name in filter(leaks.ID.fullmatch, names if n_features else ()):
+        if reading[name].is_id() and name not in reading.chosen:
+            raise ValueError(
+                f"{reading.sheet.name} has the model's {n_features} columns only if {name!r} is "
+                f'one. Add what it lacks, or confirm it with `kinds={{"{name}": "number"}}`.'
             )
     return {name: name for name in names}
 

@@ -193,3 +193,14 @@ def test_rows_that_do_not_fit_the_model_are_refused(rows, target, message):
     model = forest().fit(people()[NUMBERS], people()["label"])
     with pytest.raises(ValueError, match=message):
         read_for_model(file(rows), model, target)
+
+
+def test_new_rows_with_few_values_are_kept_and_an_id_stands_in_for_no_column():
+    model = DummyClassifier().fit(np.eye(3), [0, 1, 1])
+    model.n_features_in_ = 3
+    new = read_for_model(file("a,b,c\n1,2,3\n4,,\n,,\n7,8,9\nOur own,,\n"), model, labelled=False)
+    assert new.X["a"].tolist() == [1, 4, 7] and new.ids.tolist() == [2, 3, 5]
+    short = file(people()[NUMBERS[:2]].rename_axis("id").reset_index())
+    with pytest.raises(ValueError, match="has the model's 3 columns only if 'id' is one"):
+        read_for_model(short, model, labelled=False)
+    assert "id" in read_for_model(short, model, labelled=False, kinds={"id": "number"}).X

@@ -123,3 +123,16 @@ def test_new_rows_that_code_the_classes_another_way_are_no_abstentions():
     for recoded in (new["model_1"].map({0: "no", 1: "yes"}), new["model_1"] + 1):
         with pytest.raises(ValueError, match=r"'model_1' predicts .* but the true labels are"):
             read_like(file(new.assign(model_1=recoded)), first, labelled=False)
+
+
+def test_a_number_is_the_same_answer_with_marks_for_its_thousands():
+    truth = np.arange(1000, 1060)
+    table = pd.DataFrame({"a": truth, "b": truth + truth % 2 * 900})
+    votes = member_outputs(read_outputs(file(table.assign(truth=[f"{n:,}" for n in truth]))))
+    assert votes.member_hits.tolist() == [60, 30]
+
+
+def test_a_first_row_of_a_usual_answer_that_looks_like_a_gap_is_kept():
+    table = votes_table(labels=("None", "Mild", "Severe"))
+    table.iloc[0] = "None"
+    assert len(read_outputs(file(table)).y) == len(table)

@@ -6,6 +6,7 @@ import pandas as pd
 from ensprune._words import counted
 from ensprune.datasets.dataset import Holds
 from ensprune.datasets.readers import limits
+from ensprune.datasets.readers.cells import Cells
 from ensprune.datasets.readers.members import names
 from ensprune.datasets.readers.members.joining import Joined
 from ensprune.datasets.readers.values import LABEL_GAPS, NUMBER_GAPS
@@ -45,16 +46,16 @@ def keep_open_answers(reading: Joined) -> bool:
     truth = reading[str(reading.truth)]
     if len(truth.texts) <= _MOST_OPTIONS or not reading.columns:
         return False
-    keys = truth.spread_keys()
-    labelled = ~pd.Series(keys).isin(LABEL_GAPS).to_numpy()
+    keys = _answers(truth)
+    labelled = ~pd.Series(truth.spread_keys()).isin(LABEL_GAPS).to_numpy()
     sizes = pd.Series(keys[labelled]).value_counts()
     plain = [cells for cells in reading.columns if not (cells.is_score() and cells.span[1] <= 1)]
-    right = {cells: np.mean((cells.spread_keys() == keys)[labelled]) for cells in plain}
+    right = {cells: np.mean((_answers(cells) == keys)[labelled]) for cells in plain}
     if len(sizes) <= _MOST_OPTIONS or max(right.values(), default=0) < _LEAST_RIGHT:
         return False
     members = {c for c in plain if right[c] > (_LEAST_RIGHT if c.is_id() else 0)} | reading.sure
-    given = {key for cells in members for key in cells.label_keys()}
-    n_strangers = len(given - set(sizes.index) - NUMBER_GAPS)
+    given = {key for cells in members for key in _answers(cells)}
+    n_strangers = len(given - {*sizes.index, *NUMBER_GAPS, None})
     is_growing = (sizes == 1).sum() > sizes.sum() / 20  # a new row often brings a new truth
     is_open = n_strangers > (0 if is_growing else 10 if len(sizes) > 26 else np.inf)
     if not is_open and len(sizes) <= limits.MAX_CLASSES:
@@ -66,6 +67,12 @@ def keep_open_answers(reading: Joined) -> bool:
     reading.notes.append("The answers are open, so they are compared within each row.")
     read_truth(reading, "answers")
     return True
+
+
+def _answers(cells: Cells) -> np.ndarray:
+    from ensprune.scoring.panels import answer_key  # loads numba
+
+    return cells.spread(np.array([*map(answer_key, cells.label_keys(len(cells.texts)))], object))
 
 
 def read_truth(reading: Joined, holds: Holds) -> None:
