@@ -340,6 +340,12 @@ def test_half_precision_past_the_limit_is_refused_before_it_is_widened(monkeypat
         read_probabilities(file(npy(shares, "").read(200), "cut.npy"))
 
 
+def marks(hardness):
+    rng = np.random.default_rng(0)
+    luck = rng.normal(size=(600, 6)) + hardness * rng.normal(size=(600, 1))
+    return pd.DataFrame(luck > -0.5, columns=[*"abcdef"]).astype(int)
+
+
 @pytest.mark.parametrize(
     ("table", "expected"),
     [
@@ -348,6 +354,8 @@ def test_half_precision_past_the_limit_is_refused_before_it_is_widened(monkeypat
         (wide(PETS), True),
         (wide(BITS)[["rf_1", "svm_1", "truth"]], True),
         (votes_table().reset_index().melt(["index", "truth"], var_name="model"), True),
+        (marks(hardness=0.5), True),
+        (marks(hardness=0), False),
         (people(), False),
         (pd.get_dummies(people(200)[["city", "label"]], columns=["city"], dtype=int), False),
         (people().assign(patient=np.arange(40) // 2, eye=["left", "right"] * 20), False),

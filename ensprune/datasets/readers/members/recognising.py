@@ -33,8 +33,16 @@ def holds_predictions(sheets: Sequence[Sheet]) -> bool:
         if any(map(Cells.is_score, family.values())) and classes <= set(map(label_key, family)):
             return True
     seen = columns[:_MOST_COLUMNS]
+    if not names.named_truth(free) and all(c.is_whole and c.span == (0, 1) for c in [truth, *seen]):
+        return _are_marks([truth, *seen])
     n_members = sum(cells.name in said or _predicts(cells, truth, classes) for cells in seen)
     return bool(n_members >= max(2, 0.6 * len(seen)))
+
+
+def _are_marks(columns: list[Cells]) -> bool:
+    """Members share their hard rows, so nearly every pair of their marks goes together."""
+    together = np.corrcoef(np.nan_to_num([cells.numbers for cells in columns])) > 0
+    return bool(together[np.triu_indices(len(columns), 1)].mean() > 0.9)
 
 
 def _predicts(cells: Cells, truth: Cells, classes: set[str]) -> bool:
