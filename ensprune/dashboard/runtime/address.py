@@ -37,6 +37,7 @@ class Address:
         panel: The panel whose controls are being drawn.
         acting_panel: The panel that the last action came from.
         renamed: The keys that panels' widgets now go by.
+        labels: By widget, those of its options when it was last drawn.
         slot: Where the script that rewrites the address goes.
     """
 
@@ -53,6 +54,7 @@ class Address:
     panel: str | None = None
     acting_panel: str | None = None
     renamed: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, Mapping[str, str]] = field(default_factory=dict)
     slot: DeltaGenerator | None = None
     _has_acted: bool = False
     _n_rewrites: int = 0

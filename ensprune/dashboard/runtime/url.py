@@ -127,7 +127,7 @@ def choice(
     value = slug(key, options, default or next(iter(options)))
     if asked and asked[-1] not in options:
         _say_dropped(label, "that choice does not apply here")
-    bound = _bind(key, value, f"{key}_picker", **(also or {}))
+    bound = _bind(key, value, f"{key}_picker", options, also or {})
     widget(label, list(options), format_func=options.get, **bound, **widget_options)
     return value
 
@@ -145,7 +145,7 @@ def choices(
     values = slugs(key, options, default)[: widget_options.get("max_selections")]
     if not asked <= set(values):
         _say_dropped(label, "some choices do not apply here")
-    bound = _bind(key, values, f"{key}_picker")
+    bound = _bind(key, values, f"{key}_picker", options)
     st.multiselect(label, list(options), format_func=options.__getitem__, **bound, **widget_options)
     return values
 
@@ -216,7 +216,13 @@ def _say_dropped(label: str, reason: str) -> None:
     st.toast(f"**{label}** was reset: {reason}.", duration="long")
 
 
-def _bind(key: str, value: object, widget_key: str, **also: object) -> dict[str, Any]:
+def _bind(
+    key: str,
+    value: object,
+    widget_key: str,
+    labels: Mapping[str, str] = {},
+    also: Mapping[str, object] = {},
+) -> dict[str, Any]:
     """A widget's arguments, so that it shows `value` and a change of it is an action."""
     state, address = st.session_state, current_address()
     panel = address.panel
@@ -229,6 +235,9 @@ def _bind(key: str, value: object, widget_key: str, **also: object) -> dict[str,
     # An action reports the widgets on screen. Sending those values back would undo a quick second
     # action. A panel may have been closed, unless the action came from it.
     is_reported = address.is_action and panel in (None, address.acting_panel)
+    # The browser knows a choice by its label, so it must be told again when the labels change.
+    is_reported &= address.labels.get(widget_key) == labels
+    address.labels[widget_key] = labels
     if not (is_reported and widget_key in state and state[widget_key] == value):
         state[widget_key] = value
     return {

@@ -23,6 +23,7 @@ from tests.dashboard.driving import (
     shown,
 )
 from tests.dashboard.tables import uploaded
+from tests.dashboard.test_address_in_browser import type_in
 
 LINK = {"dataset": "german", "trees": 10, "seed": 2}
 
@@ -112,3 +113,13 @@ def test_the_budget_and_the_frontier_are_above_the_fold(visit):
     assert box["y"] + box["height"] <= 720
     page.get_by_role("slider").press("ArrowRight")
     page.wait_for_url("**times=20**")
+
+
+@pytest.mark.browser
+def test_the_budget_keeps_its_place_when_its_labels_change(visit):
+    page = settle(visit("shrink", **LINK, times=5))
+    slider = page.get_by_role("slider")
+    for seed in (7, 8):
+        type_in(page, "Seed", seed)
+        page.wait_for_url(f"**seed={seed}**")
+        assert "times=5" in settle(page).url and slider.input_value() != "0"
