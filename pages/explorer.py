@@ -101,7 +101,7 @@ if n_dropped := len(asked) - len(picked):
     st.toast(f"This smaller pool lacks {counted(n_dropped, 'member')} that you had picked.")
 exit_names = POINTS if wants_exit and is_by_size and has_exit(trial) else {}
 names = [*plan.point_names(trial), *exit_names]
-chosen = url.slug("point", names, names[0])
+chosen = url.slug("point", names)
 row = url.integer("row", 0, min(trial.test.n_rows, MAX_ROWS) - 1)
 
 with bar, size_runs.found_so_far(trial, plan, n_seeds, quantities) as seeds, body:
@@ -111,8 +111,10 @@ with bar, size_runs.found_so_far(trial, plan, n_seeds, quantities) as seeds, bod
     exits = found.exits if exit_names else None
     if exits and chosen in POINTS and chosen not in exits.asked:
         url.amend(point=exits.asked.columns[0])
-        chosen = url.slug("point", names, names[0])
+        chosen = url.slug("point", names)
     means = over_seeds([each.placed_with_exits if exits else each.placed for each in seeds])
+    favourite = size_runs.favourite(found, means, methods, metric)
+    chosen = chosen or favourite
     bands = [each.band for each in seeds if each.band is not None]
     marked = [WHOLE_POOL, BEST_MEMBER, BY_HAND]
     marked += [n for n in methods if not size_runs.has_curve(n) or "size" in settings[n].parameters]
@@ -135,7 +137,7 @@ with bar, size_runs.found_so_far(trial, plan, n_seeds, quantities) as seeds, bod
         headline.markdown("How small can the ensemble go, and what does that cost?")
     else:
         if is_by_size:
-            sentence = size_view.cost_sentence(found, means, methods, metric, len(seeds))
+            sentence = size_view.cost_sentence(found, means, favourite, metric, len(seeds))
         else:
             sentence = size_view.front_sentence(means, axes)
         headline.markdown(sentence, help=size_view.HOW_TO_READ)
@@ -148,7 +150,7 @@ with bar, size_runs.found_so_far(trial, plan, n_seeds, quantities) as seeds, bod
         if trial.metric is None:
             show_nothing_to_find(trial.selection.votes)
     if chosen in found.points:
-        size_view.show_point(trial, found.points[chosen])
+        size_view.show_point(trial, found.points[chosen], found.seed if seeds[1:] else None)
     elif exits and chosen in exit_names:
         size_view.show_exit(exits, chosen, metric)
     if len(seeds) > 1:

@@ -75,6 +75,7 @@ def sizes_json(
             **point[["series", "label"]],
             "members": point["members"].tolist(),
             "weights": (point["weights"] / abs(point["weights"]).max()).round(2).tolist(),
+            "first_scores": [metric.format(point[f"{rows}_{metric.name}"]) for rows in ROW_SETS],
         }
         for name, point in table.iterrows()
     }

@@ -22,12 +22,19 @@ from ensprune.dashboard.sidebar import Settings, current_settings
 from ensprune.dashboard.widgets.repeats import trial_at
 from ensprune.diversity import rank_members
 from ensprune.evaluation.exit_curve import ExitCurve, exit_curve, has_exit
-from ensprune.evaluation.size_curves import curve_sizes, place, random_band, results_by_size
+from ensprune.evaluation.size_curves import (
+    best_on_selection,
+    curve_sizes,
+    place,
+    random_band,
+    results_by_size,
+)
 from ensprune.players.sizes_data import BEST_MEMBER, BY_HAND, FRONTIER, WHOLE_POOL
 from ensprune.pruners import get_pruner
 from ensprune.runs.panels.early_exit import early_exit
 from ensprune.runs.panels.exit_policy import ExitPolicy
 from ensprune.runs.trial import Trial
+from ensprune.scoring.metrics import Metric
 from ensprune.scoring.objective import Objective
 
 ALWAYS_RUN = (WHOLE_POOL, "random", "exact")  # they bring the baselines
@@ -137,6 +144,13 @@ def found_so_far(
             placing = work.per_trial(lambda trial, _, names, of=found: of.placed_by(trial, names))
             first += placing(trial, task, quantities)
         yield [first, *done[len(in_turn) :]]
+
+
+def favourite(found: Found, means: pd.DataFrame, methods: Sequence[str], metric: Metric) -> str:
+    """The best point so far on the selection rows, of the methods and the simple alternatives."""
+    entered = dict.fromkeys([BEST_MEMBER, WHOLE_POOL, *methods])
+    rivals = [name for each in entered for name, at in found.points.items() if at.series == each]
+    return best_on_selection(means.loc[rivals], metric.name) if rivals else WHOLE_POOL
 
 
 def by_hand(trial: Trial, members: Sequence[int], quantities: Sequence[str]) -> Found:

@@ -16,7 +16,7 @@ from ensprune.dashboard.widgets.text import escape
 from ensprune.diversity.tradeoff import describe
 from ensprune.evaluation.exit_curve import ExitCurve
 from ensprune.evaluation.repeats import ROW_SETS
-from ensprune.evaluation.size_curves import best_on_selection, unbeaten
+from ensprune.evaluation.size_curves import unbeaten
 from ensprune.players.sizes_data import BEST_MEMBER, FRONTIER, WHOLE_POOL
 from ensprune.runs.trial import Trial
 from ensprune.scoring.metrics import METRICS, Metric
@@ -31,7 +31,7 @@ The sentence names the best subset that a method found on the selection rows.
 **Exact frontier**: the best subset of each size on the selection rows, found by trying them all.
 
 **Early exit**: members are asked one at a time, until the lead is safe. Its size is the mean \
-number asked. It asks the whole pool or, in a file of predictions, those that Overview keeps.
+number asked. It asks the whole pool or, in a file of predictions, their best blend.
 
 **Faint dots**: even sizes, whose vote can tie. The lines pass them by.
 
@@ -41,19 +41,17 @@ number asked. It asks the whole pool or, in a file of predictions, those that Ov
 
 
 def cost_sentence(
-    found: Found, means: pd.DataFrame, methods: Sequence[str], metric: Metric, n_seeds: int
+    found: Found, means: pd.DataFrame, name: str, metric: Metric, n_seeds: int
 ) -> str:
-    """How many members the selection rows would keep, and what that costs on the test rows."""
-    entered = dict.fromkeys([BEST_MEMBER, WHOLE_POOL, *methods])
-    rivals = [name for each in entered for name, at in found.points.items() if at.series == each]
-    name = best_on_selection(means.loc[rivals], metric.name)
+    """How many members the favourite keeps, and what that costs on the test rows."""
     size, n_members = (round(means.at[each, "selection_size"]) for each in (name, WHOLE_POOL))
     score, whole = (
         metric.format(means.at[each, f"test_{metric.name}"]) for each in (name, WHOLE_POOL)
     )
     start = "The selection rows" if n_seeds == 1 else f"Over {n_seeds} seeds, the selection rows"
     if name == WHOLE_POOL:
-        return f"{start} favour **the whole pool**, which scores **{whole}** on the test rows."
+        scoring = f"It scores **{whole}** on the test rows."
+        return f"{start} favour **the whole pool** over the methods. {scoring}"
     who = "" if name == BEST_MEMBER else f" ({escape(found.points[name].label)})"
     return (
         f"{start} favour **{size:,} of {n_members:,} members**{who}, which "
@@ -149,10 +147,10 @@ def show_troubles(found: Found, labels: Mapping[str, str]) -> None:
         st.caption(f"Undefined on these axes, and so not drawn: {', '.join(left_out)}.")
 
 
-def show_point(trial: Trial, point: Point) -> None:
-    """One subset's members, its scores, and where its method comes from."""
+def show_point(trial: Trial, point: Point, seed: int | None) -> None:
+    """One subset's members, its scores, and where its method comes from. `seed` is one of many."""
     members, weights = point.members, point.weights
-    st.subheader(escape(point.label), anchor=False)
+    st.subheader(escape(point.label) + f", at seed {seed} alone" * (seed is not None), anchor=False)
     left, right = st.columns([3, 2], gap="medium")
     with left:
         names = name_members(trial.selection, members, weights)

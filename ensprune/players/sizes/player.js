@@ -151,7 +151,7 @@ class Player {
     const isMean = data.n_seeds > 1 && series !== BY_HAND;
     write(find(".readout figcaption span"), isMean ? `mean of ${data.n_seeds} seeds` : data.n_seeds > 1 ? "at the first seed" : "");
     write(find(".pool figcaption b"), data.n_seeds > 1 ? "Members at the first seed" : "Members");
-    const whole = points.bagging?.scores ?? ["–", "–"];
+    const whole = points.bagging?.[isMean ? "scores" : "first_scores"] ?? ["–", "–"];
     const columns = [
       [size, asked ? "asked" : size === 1 ? "member" : "members", `All ${data.members.names.length.toLocaleString("en")}:`],
       [scores[0], "selection", whole[0]],

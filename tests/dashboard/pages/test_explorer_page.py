@@ -241,3 +241,16 @@ def test_a_budget_is_reported_and_can_be_lifted(monkeypatch, trial):
         plan = size_runs.Plan((methods.Method("adp"),), budgeted, same_members=False)
         found = completed(size_runs._run(trial, (1, plan, ()), EXAMPLE))
         assert (found.points["adp"].choice.result.stop_reason == "budget") == budgeted
+
+
+def test_the_point_that_is_chosen_at_first_is_the_one_that_the_sentence_names(trial):
+    app = open_page("explorer", **LINK, methods=["random", "adp"])
+    assert "(ADP)" in page_text(app) and "point" not in address(app)
+    assert component_data(app)["cue"]["position"]["point"] == "adp"
+    assert [each.value for each in app.subheader] == ["ADP"]
+
+    app = open_page("explorer", **LINK, methods=["adp"], point="adp", repeats=2)
+    whole = picture(app)["points"]["bagging"]
+    assert whole["first_scores"] == [f"{v.accuracy():.1%}" for v in (trial.selection, trial.test)]
+    assert whole["scores"] != whole["first_scores"]
+    assert app.subheader[0].value == "ADP, at seed 2 alone"
