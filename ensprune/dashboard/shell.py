@@ -90,13 +90,18 @@ def _run(page: Any, stem: str) -> None:
 
 
 def _say_upload_is_lost(stem: str) -> None:
+    from ensprune.dashboard.runtime.upload import bring_forward, own_files
+
+    held = next((own for own in own_files() if own.upload), None)
+    why = "" if held else " An upload lasts only until its tab is reloaded."
     st.info(
-        "This view was of an uploaded file, which is no longer in use. "
-        "An upload lasts only until its tab is reloaded.",
+        f"This view was of an uploaded file, which is no longer in use.{why}",
         icon=":material/upload_file:",
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        if stem != "your_data":
+        if held:
+            st.button(f"Use {escape(held.name)} again", on_click=bring_forward, args=(held,))
+        elif stem != "your_data":
             st.page_link("pages/your_data.py", label="Upload it again →")
         st.button("Use the named datasets", on_click=url.go, kwargs={"upload": None})
 

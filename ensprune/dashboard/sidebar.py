@@ -58,6 +58,11 @@ def use_upload(upload: Upload | None) -> None:
     url.amend(upload=upload is not None)
 
 
+def _leave_upload() -> None:
+    use_upload(None)
+    url.go()  # as an action, which Back undoes
+
+
 def current_upload() -> Upload | None:
     return st.session_state.get("_upload")
 
@@ -113,7 +118,7 @@ def draw_sidebar(*, visible: bool, shows_pool: bool) -> None:
         if upload is not None:
             st.markdown(f"Your file: **{escape(upload.name)}**")
             st.caption("Reloading this tab forgets it.")
-            st.button("Back to the datasets", on_click=use_upload, args=(None,))
+            st.button("Back to the datasets", on_click=_leave_upload)
         with st.container() if trains else url.hidden("pools"):
             kinds = "\n".join(f"- {POOL_LABELS[k]}: {text}" for k, text in POOL_KINDS.items())
             kind = url.choice(

@@ -110,7 +110,8 @@ class OwnFile:
             self._follow_columns(self.column_names)
             self.dataset = self._dataset()
             if self.dataset.X.shape[1] == 0:
-                raise ValueError("Every column is left out. Choose at least one to use, below.")
+                fix = "Choose one to use, below. If it holds only the truth, add the predictions."
+                raise ValueError(f"Every column is left out. {fix}")
             upload = Upload(self.name, self.dataset, self.choices.get("split") or "auto")
             upload.rows.usual_split(0, trains=upload.has_pool)  # are there enough rows?
         except ValueError as problem:

@@ -43,10 +43,12 @@ def read_news() -> None:
         new.understand()
         if files and (joined := _added(new, files[0])):
             files[0] = joined
-        elif new.is_refused and any(own.upload for own in files):
-            files[:] = [*(own for own in files if own.upload or own.answers), new]
-            return
         else:
+            is_waiting = files[1:] and files[-1].is_refused
+            new = (is_waiting and _added(new, files[-1])) or new
+            if new.is_refused and any(own.upload for own in files):
+                files[:] = [*(own for own in files if own.upload or own.answers), new]
+                return
             good = sorted((own for own in files if own.upload), key=is_in_use, reverse=True)
             files[:] = [new, *good[:1]]
     else:

@@ -40,6 +40,7 @@ _CONTROLS = {
     "encoding": "Text encoding",
     "kinds": "Read as",
 }
+_NO_REGRESSION = "use the command “ensprune prune”, since the dashboard does no regression"
 _SPLITS = {"random": "At random", "groups": "By whole groups", "time": "Forward in time"}
 
 
@@ -51,7 +52,7 @@ def show_preview(own: OwnFile) -> None:
         st.markdown(bullets(note for note in data.notes if note not in data.warnings))
     if own.sheet is not None:
         _show_columns(own, own.sheet)
-    if own.dataset is not None:
+    if own.dataset is not None and own.dataset.X.shape[1]:
         _show_rows(own.dataset)
 
 
@@ -69,7 +70,8 @@ def show_other_file(own: OwnFile) -> None:
 
 def _problem(own: OwnFile) -> str:
     """The message as Markdown, with the page's controls in place of the package's arguments."""
-    sentences = re.split(r"(?<=\.) (?=[A-Z])", str(own.problem))
+    problem = re.sub(r"(also )?give `regression=True`", _NO_REGRESSION, str(own.problem))
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", problem)
     if own.answers:  # the buttons say the rest
         sentences = sentences[:1] + [each for each in sentences[1:] if "`" not in each]
 

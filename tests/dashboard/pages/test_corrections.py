@@ -48,8 +48,8 @@ def test_corrections_follow_their_columns_when_the_header_changes():
 
 def test_wrong_files_and_good_ones_cost_no_table_and_no_correction():
     app = correct(upload(people()), 0, "ignore")
-    for name in ("first.csv", "second.csv"):
-        upload(people()[["city", "age", "score"]], name=name, app=app)
+    for name, n_rows in (("first.csv", 50), ("second.csv", 40)):
+        upload(people(n_rows)[["city", "age", "score"]], name=name, app=app)
         assert escape(name) in app.error[0].value and "continuous" in app.error[0].value
         assert kinds(app)["age"] == "ignore" and "age" not in trial_in_use(app).dataset.X
 
@@ -72,7 +72,7 @@ def test_a_picture_is_refused_and_both_tables_stay():
 
 def test_a_wrong_guess_of_the_target_is_a_message_that_the_picker_mends():
     app = upload(people()[["city", "age", "score"]])
-    assert "continuous" in app.error[0].value
+    assert "continuous" in app.error[0].value and "does no regression" in app.error[0].value
     assert "_upload" not in app.session_state
     healthy(labelled(app.selectbox, "Column of true labels").select("city").run())
     assert trial_in_use(app).dataset.y.name == "city"

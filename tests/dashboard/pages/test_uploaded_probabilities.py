@@ -8,6 +8,7 @@ from ensprune import prune
 from ensprune.datasets import read_outputs
 from tests.dashboard.driving import address, healthy, plain_text, run_lines, settle, shown
 from tests.dashboard.uploading import follow_main_link, labelled, upload, visit_page
+from tests.datasets.saving import people
 
 RNG = np.random.default_rng(0)
 TRUTH = pd.Series(RNG.choice(["ill", "well"], 120), name="truth").rename_axis("id")
@@ -23,8 +24,7 @@ def files(tmp_path, monkeypatch):
     return [Path(f"{name}.csv") for name in ILL]
 
 
-def one_by_one(files):
-    app = None
+def one_by_one(files, app=None):
     for path in files:
         app = upload(path.read_bytes(), path.name, app)
     return healthy(app)
@@ -52,12 +52,18 @@ def test_one_column_named_as_a_prediction_is_no_table():
     assert "the probabilities of 1 member," in plain_text(healthy(app))
 
 
-def test_members_may_come_before_the_truth(files):
+@pytest.mark.parametrize("after_a_table", [False, True])
+def test_members_may_come_before_the_truth(files, after_a_table):
     for name in ILL:
         ILL[name].rename("p_ill").to_csv(f"{name}.csv")
     TRUTH.to_csv("truth.csv")
-    app = one_by_one([*files, Path("truth.csv")])
+    app = one_by_one([*files, Path("truth.csv")], upload(people()) if after_a_table else None)
     assert app.session_state["_upload"].dataset.member_names == list(ILL)
+
+
+def test_the_truth_alone_gets_one_message():
+    (message,) = upload(TRUTH.reset_index()).error
+    assert "add the predictions" in message.value
 
 
 def test_a_lone_column_waits_for_its_class_which_stays_out_of_the_link(files):
