@@ -15,9 +15,9 @@ st.markdown(
     "until you ask, and is worked out from whatever the page then shows."
 )
 for start in range(0, len(LESSONS), PER_ROW):
-    columns = st.columns(PER_ROW, border=True, gap="small")
+    columns = st.columns(PER_ROW, gap="small")
     for column, lesson in zip(columns, LESSONS[start : start + PER_ROW], strict=False):
-        with column.container(gap="xsmall"):
+        with column.container(border=True, height="stretch", gap="xsmall"):
             st.html(link(lesson.link, f"{lesson.number}. {lesson.title}"))
             st.markdown(lesson.question)
 st.caption(

@@ -92,4 +92,4 @@ def voices_figure(n_members: int, correlation: float) -> go.Figure:
 def accuracy_axis(low: float, high: float) -> dict[str, object]:
     """Room for these accuracies, so that two charts can share one scale."""
     margin = max(0.06 * (high - low), 0.004)
-    return {"range": [low - margin, high + margin], "tickformat": ".1~%"}
+    return {"range": [low - margin, high + margin], "tickformat": ".2~%"}

@@ -58,7 +58,7 @@ def terms_figure(
         place - 0.3, place + 0.3, fillcolor=DROPPED.fill(0.2), line_width=0, layer="below"
     )
     figure.update_xaxes(type="category", range=[-0.5, len(labels) - 0.5])
-    return figure.update_yaxes(tickformat=".1~%", rangemode="tozero")
+    return figure.update_yaxes(tickformat=".2~%", rangemode="tozero")
 
 
 def identity_figure(terms: GoodBad, look: Look) -> go.Figure:
@@ -83,7 +83,7 @@ def identity_figure(terms: GoodBad, look: Look) -> go.Figure:
             hoverinfo="skip",
         )
     top = max(terms.mean_error, terms.error, 0.01)
-    figure.update_yaxes(tickformat=".1~%", range=[0, 1.2 * top])
+    figure.update_yaxes(tickformat=".2~%", range=[0, 1.2 * top])
     return figure.update_xaxes(tickfont={"size": 17}).update_layout(
         showlegend=False, barmode="overlay"
     )

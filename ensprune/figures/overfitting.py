@@ -63,7 +63,7 @@ def cloud_figure(sweep: Sweep, n_rows: int) -> go.Figure:
     name_columns(
         figure, name="kind", x="selection_accuracy", y="test_accuracy", customdata="subsets"
     )
-    return figure.update_xaxes(tickformat=".1~%").update_yaxes(tickformat=".1~%")
+    return figure.update_xaxes(tickformat=".2~%").update_yaxes(tickformat=".2~%")
 
 
 def rows_figure(sweep: Sweep, shown: int) -> go.Figure:
@@ -86,4 +86,4 @@ def rows_figure(sweep: Sweep, shown: int) -> go.Figure:
             )
     figure.add_vline(shown, line={"color": DROPPED.fill(0.25), "width": 14}, layer="below")
     figure.update_xaxes(type="log", tickvals=list(sweep.first_draws))
-    return figure.update_yaxes(tickformat=".1~%")
+    return figure.update_yaxes(tickformat=".2~%")

@@ -31,7 +31,7 @@ def landscape_figure(landscape: pd.DataFrame, comparison: Comparison) -> go.Figu
     figure = make_subplots(
         1, 2, shared_xaxes="all", shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.03
     )
-    digits, ticks = (".1%", ".1~%") if metric.is_share else (".3f", "")
+    digits, ticks = (".1%", ".2~%") if metric.is_share else (".3f", "")
     markers = {
         "Random subsets": RANDOM.marker(symbol="circle", size=6, opacity=0.45),
         "Whole pool": WHOLE_POOL.marker(size=15, line={"width": 1, "color": "white"}),
@@ -55,7 +55,7 @@ def landscape_figure(landscape: pd.DataFrame, comparison: Comparison) -> go.Figu
         look = {"line": DROPPED.line(width=2), "showlegend": bool(column)}
         figure.add_hline(score, name="Best single member", row=1, col=1 + column, **look)
     style(figure, height=325).update_annotations(font_size=14)
-    figure.update_xaxes(title_text="Diversity", tickformat=".1~%")
+    figure.update_xaxes(title_text="Diversity", tickformat=".2~%")
     figure.update_yaxes(tickformat=ticks, autorange=metric.greater_is_better or "reversed")
     return figure.update_layout(yaxis_title=metric.heading, legend_y=1.1)
 
@@ -99,7 +99,7 @@ def members_figure(
     metric = comparison.metric
     figure = new_figure(f"Selection {metric.title}", f"Test {metric.title}", height=380)
     is_kept = np.isin(np.arange(trial.selection.n_members), kept)
-    digits, ticks = (".1%", ".1~%") if metric.is_share else (".3f", "")
+    digits, ticks = (".1%", ".2~%") if metric.is_share else (".3f", "")
     scores = f": %{{x:{digits}}} on selection rows, %{{y:{digits}}} on test rows<extra></extra>"
     for name, look, chosen in (("Dropped", DROPPED, ~is_kept), ("Kept", KEPT, is_kept)):
         if chosen.any():
@@ -157,7 +157,7 @@ def baselines_figure(comparison: Comparison) -> go.Figure:
         )
     figure.add_vline(comparison.full_pool_test_score, line=TEST.line(width=1), layer="below")
     figure.update_xaxes(
-        tickformat=".1~%" * metric.is_share, autorange=metric.greater_is_better or "reversed"
+        tickformat=".2~%" * metric.is_share, autorange=metric.greater_is_better or "reversed"
     )
     figure.update_yaxes(tickvals=[0, 1, 2, 3], ticktext=names, range=[3.8, -0.5], showgrid=False)
     return figure.update_layout(margin_r=40)

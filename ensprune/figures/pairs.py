@@ -106,7 +106,7 @@ def kappa_error_figure(votes: Votes, members: ArrayLike | None = None) -> go.Fig
         name="Bound", x=least_kappa(errors), y=errors, mode="lines", line=OPTIMUM.line()
     )
     name_columns(figure, name="kind", text="pair", x="kappa", y="mean_error")
-    return figure.update_yaxes(tickformat=".1~%")
+    return figure.update_yaxes(tickformat=".2~%")
 
 
 def diverse_pairs_figure(diverse: np.ndarray, others: np.ndarray) -> go.Figure:
@@ -145,7 +145,7 @@ def pair_sets_figure(draws: Mapping[int, Sequence[PairSets]]) -> go.Figure:
     meanings = ("both from the<br>better half", "both from the<br>worse half", "one from<br>each")
     ticks = [f"<b>{name}</b><br>{text}" for name, text in zip(SET_NAMES, meanings, strict=True)]
     figure.update_xaxes(tickvals=[0, 1, 2], ticktext=ticks, tickangle=0, range=[-0.5, 2.5])
-    return figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+    return figure.update_yaxes(tickformat=".2~%", rangemode="tozero")
 
 
 def _check_has_pairs(votes: Votes) -> None:

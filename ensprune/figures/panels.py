@@ -39,7 +39,7 @@ def standings_figure(found: Diagnosis) -> go.Figure:
         figure.add_scatter(name=label, **ends, mode="lines", line=look.line(), hoverinfo="skip")
     name_columns(figure, name="kind", y="member", x=metric.name)
     figure.update_xaxes(
-        tickformat=".1~%" * metric.is_share, autorange=metric.greater_is_better or "reversed"
+        tickformat=".2~%" * metric.is_share, autorange=metric.greater_is_better or "reversed"
     )
     return figure.update_yaxes(
         type="category", categoryarray=names, dtick=1, range=[len(names) - 0.5, -0.5]
@@ -78,5 +78,5 @@ def prices_figure(prices: Prices) -> go.Figure:
     ticks = [offer.price for offer in offers]
     figure.update_xaxes(type="log" if ticks[0] else "linear", tickvals=ticks)
     return figure.update_yaxes(
-        tickformat=".1~%" * metric.is_share, autorange=metric.greater_is_better or "reversed"
+        tickformat=".2~%" * metric.is_share, autorange=metric.greater_is_better or "reversed"
     )

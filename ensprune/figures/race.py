@@ -78,4 +78,4 @@ def _finish(figure: go.Figure, rows: RowSet, yardstick: float | None) -> go.Figu
             text=name, x=0.01, xref="x domain", xanchor="left", y=yardstick, yanchor="bottom",
             showarrow=False,
         )  # fmt: skip
-    return figure.update_yaxes(tickformat=".1~%")
+    return figure.update_yaxes(tickformat=".2~%")

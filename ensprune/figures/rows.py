@@ -67,7 +67,7 @@ def error_grid_figure(votes: Votes) -> go.Figure:
     return figure.update_layout(
         xaxis={"showticklabels": False, "ticks": "", "range": [-1, len(rows)]},
         yaxis={**member_axis(names), "domain": [0, 0.72], "autorange": "reversed"},
-        yaxis2={**strip, "tickformat": ".0%", "title": {"text": "Wrong"}, "zeroline": False},
+        yaxis2={**strip, "tickformat": ".2~%", "title": {"text": "Wrong"}, "zeroline": False},
     )
 
 

@@ -98,7 +98,7 @@ def frontier_figure(
         tickvals=ticks,
         ticktext=list(map(in_bytes, ticks)),
     )
-    figure.update_yaxes(tickformat=".0%" if metric.is_share else None)
+    figure.update_yaxes(tickformat=".2~%" if metric.is_share else None)
     figure.update_yaxes(title_text=metric.heading, col=1)
     return style(figure, height=350)
 

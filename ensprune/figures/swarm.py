@@ -32,4 +32,4 @@ def ranking_figure(votes: Votes, keep: int) -> go.Figure:
     if keep < len(order):
         figure.add_vline(keep + 0.5, line=KEPT.line(dash="dot", width=1.5))
     figure.update_xaxes(range=[0, len(order) + 1], dtick=1 if len(order) < 12 else None)
-    return figure.update_yaxes(tickformat=".1~%", nticks=4, rangemode="nonnegative")
+    return figure.update_yaxes(tickformat=".2~%", nticks=4, rangemode="nonnegative")

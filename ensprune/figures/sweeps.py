@@ -78,7 +78,7 @@ def diversity_path_figure(sweep: pd.DataFrame, measure: str = "disagreement") ->
         line=SELECTION.line(),
     )
     direction = True if about.higher_is_diverse else "reversed"
-    return figure.update_layout(xaxis_autorange=direction, yaxis_tickformat=".1~%")
+    return figure.update_layout(xaxis_autorange=direction, yaxis_tickformat=".2~%")
 
 
 def _check_sweep(sweep: pd.DataFrame) -> None:
@@ -93,7 +93,7 @@ def _along_the_dial(sweep: pd.DataFrame) -> go.Figure:
     figure = new_figure(_title(sweep), _LOSS_TITLES.get(loss, "Loss"))
     return figure.update_layout(
         xaxis={"tickvals": _places(sweep), "ticktext": _ticks(sweep)},
-        yaxis={"tickformat": ".1~%" if loss == "zero_one" else ".3~g", "rangemode": "tozero"},
+        yaxis={"tickformat": ".2~%" if loss == "zero_one" else ".3~g", "rangemode": "tozero"},
         hovermode="x unified",
     )
 

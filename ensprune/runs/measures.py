@@ -119,7 +119,7 @@ class Measures:
         more = " and more" if len(lost) > MOST_CLASSES_SHOWN else ""
         return (
             f"The smaller model gets no test row of {names}{more} right, and the whole one did. "
-            'If that matters, allow a larger model or use `metric="balanced_accuracy"`.'
+            "If that matters, allow a larger model, or make balanced accuracy the metric."
         )
 
 

@@ -30,7 +30,8 @@ _ROWS: tuple[race.RowSet, ...] = ("selection", "test")
 _SWEEPS = {"visual": "Visual", "population": "Number of fish"}
 _TERMS = {
     "visual": "A fish sees the subsets that differ from it in at most this many members.",
-    "noise": "Two standard errors, over the seeds.",
+    "from seed to seed": "By two standard errors. The rows stay the same, so on other rows the "
+    "gap may close.",
 }
 
 
@@ -179,7 +180,7 @@ def _compare(band: Band, names: list[str], first: int, second: int, *, tie: str)
     return (
         f"{names[first]} scores {band.mean[first]:.2%} and "
         f"{names[second]} scores {band.mean[second]:.2%}: "
-        f"the gap is {'beyond' if clear else 'within'} **noise**."
+        f"on these rows, the gap {'holds' if clear else 'does not hold'} **from seed to seed**."
     )
 
 

@@ -61,10 +61,8 @@ def judged(trial: Trial) -> Trial:
 
 def note_votes() -> None:
     """On a page that ignores the metric, say so if one is chosen, and leave the picture room."""
-    if (metric := st.session_state["_metric"][0]) is not None:
-        st.sidebar.caption(
-            f"This page is about votes, so it shows accuracy, not {METRICS[metric].title}."
-        )
+    if st.session_state["_metric"][0] is not None:
+        st.sidebar.caption("This page is about votes, so it does not follow the Metric above.")
 
 
 @work.long_work("Asking the members")

@@ -41,8 +41,8 @@ def holds_predictions(sheets: Sequence[Sheet]) -> bool:
 
 def _are_marks(columns: list[Cells]) -> bool:
     """Members share their hard rows, so nearly every pair of their marks goes together."""
-    together = np.corrcoef(np.nan_to_num([cells.numbers for cells in columns])) > 0
-    return bool(together[np.triu_indices(len(columns), 1)].mean() > 0.9)
+    together = np.corrcoef(np.nan_to_num([cells.numbers for cells in columns]))
+    return bool(np.mean(np.asarray(together)[np.triu_indices(len(columns), 1)] > 0) > 0.9)
 
 
 def _predicts(cells: Cells, truth: Cells, classes: set[str]) -> bool:
