@@ -12,12 +12,13 @@ from scipy.optimize import isotonic_regression
 from ensprune._checks import check_number
 from ensprune._labels import label_codes
 from ensprune._types import Floats, Indices
-from ensprune.pruners.base import Pruner, by_accuracy, check_size, check_suits, parameters
-from ensprune.pruners.distill import teacher
+from ensprune.pruners.base import MetricPruner, by_accuracy, check_size, check_suits, parameters
+from ensprune.pruners.distill import curves, teacher
 from ensprune.pruners.distill.search import greedy_order, swaps
-from ensprune.pruners.distill.synthetic import synthesise
+from ensprune.pruners.distill.synthetic import SyntheticRows, synthesise
 from ensprune.pruners.distill.targets import Targets, Work
 from ensprune.pruners.result import PruneResult, Step
+from ensprune.scoring.metrics import METRICS
 from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.predictions import Predictions
 from ensprune.scoring.votes import Votes
@@ -28,12 +29,13 @@ MAX_TEACHER_ROWS = 1_500
 N_SYNTHETIC_ROWS = 2_000
 TRAINING_WEIGHT = 0.25  # of the training labels, beside 1 for the synthetic rows
 N_FOLDS = 5
+ENOUGH_ROWS = 50  # of the rarest class, for the labels to have their full say in a size
 
 _MEMBERS_AT_ONCE = 200
 
 
 @parameters
-class Distill(Pruner):
+class Distill(MetricPruner):
     """Keep the members whose mean output is nearest a good target, in squared distance.
 
     Unlike accuracy, that counts the margin of every vote. On held-out rows the target is the
@@ -42,14 +44,15 @@ class Distill(Pruner):
 
     Attributes:
         size: How many to keep; by default the fewest that stay within `tolerance`.
-        tolerance: The accuracy that may be lost against the whole pool, as a share: 0.01 is one
-            point. It bounds an estimate for unseen rows, and is not used if `size` is given.
+        tolerance: What may be lost against the whole pool, as a share: 0.01 is one point of a
+            score, or 1% of a loss. It bounds an estimate for unseen rows, and is not used if `size`
+            is given.
+        metric: What `tolerance` is of. It settles how many members are kept, and not their order.
     """
 
     title = "Distill"
     citation = "This project's own method, described in docs/distill.md."
     needs_holdout = False
-    _reads_any_table = True
     _needs_votes = True
 
     size: int | None = None
@@ -57,7 +60,7 @@ class Distill(Pruner):
 
     def steps(self, votes: Table) -> Iterator[Step]:
         check_suits(self, regression=votes.classes is None)
-        run = _Run(_counting_rows(votes), Objective.of(votes), self.rng())
+        run = _Run(_counting_rows(votes), self._objective(votes), self.rng())
         self._check(run.votes)
         # Until the losses are known, the best on offer is the whole pool or its best members.
         best = run.result(by_accuracy(run.votes)[: self.size])
@@ -103,11 +106,12 @@ class _Run:
     n_evaluations: int = 0
     labelled: list[Targets] = field(default_factory=list)  # the first follows the pool's own rule
     synthetic: Targets | None = None
+    made_up: SyntheticRows | None = None
 
     def __post_init__(self) -> None:
         self.votes, source = self.table.votes, self.table.source
         mode = "predictions" if source is None else "unfitted" if source.training_rows else "frozen"
-        self.mode = mode
+        self.mode, self.metric = mode, self.objective.metric
         self.details: dict[str, Any] = {"mode": mode, "made_up_rows": 0}
         self.weights: Floats = self.votes._own_weights
         self.soft = mode == "frozen" and isinstance(self.table, Predictions)
@@ -118,7 +122,7 @@ class _Run:
         )
 
     def prepare(self) -> Work[None]:
-        table = self._sample(MAX_LABELLED_ROWS)
+        self.sample = table = self._sample(MAX_LABELLED_ROWS)
         votes = table.votes
         self.details["labelled_rows"] = votes.n_rows
         if not self.soft:
@@ -149,30 +153,73 @@ class _Run:
 
     def smallest_within(self, tolerance: float, losses: Floats) -> Work[Indices]:
         """The shortest start of the greedy order that is within tolerance, here and in estimate."""
-        given, order = self.labelled[0], self.order(losses, len(losses))
+        order, counts_rows = self.order(losses, len(losses)), self.metric == METRICS["accuracy"]
+        sizes = np.arange(1, len(order) + 1) if counts_rows else curves.ladder(len(order))
+        measure = self._lost_accuracy if counts_rows else self._lost_score
+        seen, unseen = yield from measure(order, losses)
+        # Smoothed, or the first lucky dip of a noisy curve would decide.
+        estimate = isotonic_regression(unseen, increasing=False).x
+        first = (np.maximum(estimate, seen) <= tolerance + 1e-12).argmax()
+        self.details.update(tolerance=tolerance, estimated_loss=float(estimate[first]))
+        return order[: sizes[first]]
+
+    def _lost_accuracy(self, order: Indices, losses: Floats) -> Work[tuple[Floats, Floats]]:
+        """At every size: on the labelled rows, and in estimate. It adds up over the rows."""
+        given = self.labelled[0]
         seen = (yield from given.shortfalls(order, self.weights)) / len(given.rows)
         if self.synthetic is not None:
             unseen = (yield from self.synthetic.shortfalls(order, self.weights)) / N_SYNTHETIC_ROWS
-        elif len(given.rows) >= N_FOLDS:
-            unseen = yield from self._cross_validate(losses)
         else:
-            unseen = seen
-        # Smoothed, or the first lucky dip of a noisy curve would decide.
-        estimate = isotonic_regression(unseen.mean(axis=0), increasing=False).x
-        within = np.maximum(estimate, seen[0]) <= tolerance + 1e-12
-        size = int(within.argmax()) + 1
-        self.details.update(tolerance=tolerance, estimated_loss=float(estimate[size - 1]))
-        return order[:size]
+            unseen = np.zeros_like(seen)
+            for fold, without_fold in (yield from self._folds(order, losses)):
+                unseen += yield from given.on(fold).shortfalls(without_fold, self.weights)
+            unseen /= len(given.rows)
+        return seen[0], unseen.mean(axis=0)
 
-    def _cross_validate(self, losses: Floats) -> Work[Floats]:
-        given = self.labelled[0]
-        behind = np.zeros((2, len(losses)))
-        for fold in np.array_split(self.rng.permutation(given.rows), N_FOLDS):
-            share = len(fold) / len(given.rows)
-            without_fold = losses - share * (yield from self._labelled_losses(fold))
-            order = self.order(without_fold, len(losses))
-            behind += yield from given.on(fold).shortfalls(order, self.weights)
-        return behind / len(given.rows)
+    def _lost_score(self, order: Indices, losses: Floats) -> Work[tuple[Floats, Floats]]:
+        """The same for any metric, at the sizes of the ladder."""
+        given, everywhere = self.sample, slice(None)
+        seen = yield from curves.shortfalls(
+            self.metric, [(given, order)], [(given.target, everywhere)]
+        )
+        if self.synthetic is not None:
+            table = self._ask_about_made_up_rows()
+            parts = [(table, order)]
+            taught = self.synthetic.target[:, label_codes(table.classes, given.classes)]
+            by_target = curves.drawn(table.target, taught, self.rng)
+        else:
+            folds = yield from self._folds(order, losses)
+            parts = [(given.take(rows=fold), without_fold) for fold, without_fold in folds]
+            table = given.take(rows=np.concatenate([fold for fold, _ in folds]))
+            by_target = table.target, everywhere
+        by_pool = curves.drawn(table.target, curves.pool_shares(table), self.rng)
+        unseen = yield from curves.shortfalls(self.metric, parts, [by_target, by_pool])
+        # A few rare rows can make any size look good, and the pool's own shares need none.
+        rarest = np.bincount(given.truth, minlength=given.n_classes).min()
+        say = min(rarest / ENOUGH_ROWS, 1) / 2
+        return seen[0], say * unseen[0] + (1 - say) * unseen[1]
+
+    def _folds(self, order: Indices, losses: Floats) -> Work[list[tuple[Indices, Indices]]]:
+        """Each fold's rows, and the order that is found without them, if there are rows enough."""
+        rows, folds = self.labelled[0].rows, []
+        if len(rows) < N_FOLDS:
+            return [(rows, order)]
+        for fold in np.array_split(self.rng.permutation(rows), N_FOLDS):
+            without_fold = losses - len(fold) / len(rows) * (yield from self._labelled_losses(fold))
+            folds.append((fold, self.order(without_fold, len(losses))))
+        return folds
+
+    def _ask_about_made_up_rows(self) -> Table:
+        """In a table of the pool's own kind, as a metric may read more than the members' votes."""
+        assert self.made_up is not None and self.synthetic is not None
+        members = self.made_up.members
+        return type(self.table).from_pool(
+            members,
+            self.made_up.X,
+            np.resize(members.classes, N_SYNTHETIC_ROWS),  # stand-ins, until labels are drawn
+            pos_label=self.table.pos_label,
+            sample_weight=self.synthetic.row_weights,
+        )
 
     def _labelled_losses(self, rows: Indices) -> Work[Floats]:
         losses = np.zeros((self.votes.n_members,) * 2)
@@ -184,7 +231,7 @@ class _Run:
     def _teach(self, votes: Votes) -> Work[Targets]:
         assert votes.source is not None
         members = votes.source.members
-        synthetic = synthesise(members, votes.source.X, N_SYNTHETIC_ROWS, self.rng)
+        self.made_up = synthetic = synthesise(members, votes.source.X, N_SYNTHETIC_ROWS, self.rng)
         yield
         as_codes = label_codes(members.classes, votes.classes).astype(votes.codes.dtype)
         parts, tally = [], np.zeros((N_SYNTHETIC_ROWS, votes.n_classes))
