@@ -21,7 +21,7 @@ from tests.reference import metrics as reference
 
 SEARCHES = [name for name in BUILT_IN if issubclass(pruner_class(name), MetricPruner)]
 ON_VOTES = [name for name in BUILT_IN if name not in SEARCHES]
-NEED_VOTES = ["sbafdep", "adp", "divp"]
+NEED_VOTES = ["sbafdep", "adp", "divp", "weighted_vote", "distill"]
 
 
 def table_for(metric, n_members=7):
@@ -41,7 +41,7 @@ def same(one, other):
 def test_a_search_reports_the_score_of_its_blend(name, metric):
     p = table_for(metric)
     if metric == "rmse" and name in NEED_VOTES:
-        with pytest.raises(ValueError, match=f"(?i){name}.*predict numbers"):
+        with pytest.raises(ValueError, match=f"{quick(name).title}.*predict numbers"):
             quick(name).prune(p)
         return
     result = quick(name, metric=metric).prune(p)

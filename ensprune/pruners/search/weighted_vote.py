@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,13 @@ from scipy.sparse import csr_array
 from ensprune._checks import check_number
 from ensprune._threads import one_thread
 from ensprune._types import Floats, Indices
-from ensprune.pruners.base import Pruner, by_accuracy, check_size, parameters
+from ensprune.pruners.base import MetricPruner, by_accuracy, check_size, parameters
 from ensprune.pruners.budget import Budget
+from ensprune.pruners.ordering.reduce_error import ReduceError
 from ensprune.pruners.result import PruneResult, Step
+from ensprune.pruners.search.caruana import Caruana
+from ensprune.scoring.metrics import METRICS
+from ensprune.scoring.objective import Objective, Table
 from ensprune.scoring.votes import Votes
 
 _LEAST_GAIN = 1.0  # of log-likelihood, which is Akaike's price for one more weight
@@ -24,12 +29,16 @@ _DECIMALS = 4  # of a weight, so that it can be typed, and is the same on every 
 
 
 @parameters
-class WeightedVote(Pruner):
+class WeightedVote(MetricPruner):
     """Learn a weight of 0 or more for each member, and keep those above 0.
 
     An option's score on a row is the weight of the members that chose it, and its probability is
     the softmax of the scores. The weights make the true options as likely as they can. A member
     that only repeats better ones earns none.
+
+    That likelihood stands for accuracy. Under another `metric`, the weights are also learned with
+    every class counting alike, a greedy search on the metric itself is run, and the best of the
+    three is kept.
 
     Attributes:
         size: Keep exactly so many. Any that earn no weight get the least, which settles ties.
@@ -52,35 +61,58 @@ class WeightedVote(Pruner):
         "whichever ends better.",
         "The best member is kept alone unless the vote beats it by more than one standard error.",
     )
+    _needs_votes = True
 
     size: int | None = None
     max_size: int | None = None
     max_cost: float | None = None
     penalty: float = 1.0
 
-    def steps(self, votes: Votes) -> Iterator[Step]:
+    def steps(self, votes: Table) -> Iterator[Step]:
         check_number("penalty", self.penalty, 0, whole=False)
         if self.max_size is not None:
             check_number("max_size", self.max_size, 1)
         if self.size is not None:
             check_size(self.size, min(votes.n_members, self.max_size or votes.n_members))
+        counted, objective = self._counted_votes(votes), self._objective(votes)
+        searches = [self._learn(counted, objective)]
+        if objective.metric != METRICS["accuracy"]:
+            searches += [self._learn(_balanced(counted), objective), self._climb(objective)]
+        finished: list[PruneResult] = []
+        index, spent = count(), 0
+        sign = 1 if objective.metric.greater_is_better else -1
+        for search in searches:
+            for found in search:
+                best = max([*finished, found], key=lambda result: sign * result.selection_score)
+                yield Step(next(index), replace(best, n_evaluations=spent + found.n_evaluations))
+            spent, finished = spent + found.n_evaluations, [best]
+
+    def _climb(self, objective: Objective) -> Iterator[PruneResult]:
+        """Its whole weights often tie, and a rare class gains by that if the ties go to it."""
+        search = ReduceError(size=self.size) if self.size else Caruana(max_size=self.max_size)
+        search.set_params(metric=objective.metric, max_cost=self.max_cost)
+        return (step.best for step in search.steps(objective.outputs))
+
+    def _learn(self, votes: Votes, objective: Objective) -> Iterator[PruneResult]:
+        """The best so far on these rows, after each fit."""
         budget, ranking = Budget(votes, self.max_cost, self.size or 1), by_accuracy(votes)
 
         def result(members: Indices, weights: Floats) -> PruneResult:
             while len(members) < (self.size or 0):
                 spare = self._options(budget, members, ranking)[0]
                 members, weights = np.append(members, spare), np.append(weights, 10.0**-_DECIMALS)
-            return replace(PruneResult.of(votes, members, weights), details=budget.details(members))
+            kept = PruneResult.of(objective, members, weights)
+            return replace(kept, details=budget.details(members))
 
         pool = self._options(budget, ranking[:0], ranking)
         best = alone = result(pool[:1], np.ones(1))
-        yield Step(0, alone)
+        yield alone
         logit, least_loss = Logit(votes, self.penalty), np.inf
-        for index, fit in enumerate(self._fits(logit, _without_twins(votes, pool), budget), 1):
+        for fit in self._fits(logit, _without_twins(votes, pool), budget):
             if len(fit.members) and fit.loss < least_loss:
                 least_loss, found = fit.loss, result(fit.members, fit.weights)
                 best = found if _beats(votes, found, alone) else alone
-            yield Step(index, replace(best, n_evaluations=logit.n_evaluations))
+            yield replace(best, n_evaluations=logit.n_evaluations)
 
     def _fits(self, logit: Logit, pool: Indices, budget: Budget) -> Iterator[Fit]:
         """Fits within the limits: that of the whole pool if it is, or else those on the way up."""
@@ -174,6 +206,11 @@ class Logit:
         chances = np.exp(scores - highest)
         totals = chances.sum(axis=0)
         return chances / totals, float((highest + np.log(totals)).sum())
+
+
+def _balanced(votes: Votes) -> Votes:
+    """The rows, repeated so that every class has as many."""
+    return votes._with(sample_weight=1 / votes.target.class_weights[votes.truth])._plain()
 
 
 def _without_twins(votes: Votes, pool: Indices) -> Indices:

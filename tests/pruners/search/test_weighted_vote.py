@@ -59,3 +59,25 @@ def test_guessers_and_twins_are_dropped():
 
 def test_one_member_is_kept_where_the_vote_adds_nothing():
     assert get_pruner("weighted_vote").prune(panel([0.4, 0.95, 0.4])).members.tolist() == [1]
+
+
+def flags(recalls, false_alarms, rare, n_rows=1500):
+    """Members that flag a class of one in ten, which is 0 or 1."""
+    rng = np.random.default_rng(0)
+    is_rare = rng.random((n_rows, 1)) < 0.1
+    flagged = rng.random((n_rows, len(recalls))) < np.where(is_rare, recalls, false_alarms)
+    return Votes(np.where(flagged, rare, 1 - rare), np.where(is_rare, rare, 1 - rare))
+
+
+def test_under_balanced_accuracy_the_members_that_find_the_rare_class_get_the_weight():
+    votes = flags([0.3] * 5 + [0.8, 0.7, 0.7, 0.7, 0.7], [0.002] * 5 + [0.15] * 5, rare=1)
+    found = get_pruner("weighted_vote", metric="balanced_accuracy").prune(votes)
+    for rival in get_pruner("weighted_vote"), get_pruner("caruana", metric="balanced_accuracy"):
+        kept = rival.prune(votes)
+        assert found.selection_score > votes.score(kept.members, kept.weights, found.metric) + 0.02
+
+
+def test_a_tie_that_favours_the_rare_class_is_found():
+    votes = flags([0.7, 0.5], [0.01, 0.05], rare=0)
+    result = get_pruner("weighted_vote", metric="balanced_accuracy").prune(votes)
+    assert result.weights.tolist() == [1, 1] and result.selection_score > 0.87
