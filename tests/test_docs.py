@@ -38,7 +38,7 @@ def test_the_readmes_links_find_their_files_and_headings():
 def test_the_table_of_methods_names_the_recommended_ones():
     page, mode = (ROOT / "docs" / "choosing.md").read_text(), None
     rows = re.findall(r"\| (?:`(\w+)` )?\| `(\w+)`[^|]*\| `(\w+)` \| `(\w+)` \|$", page, re.M)
-    assert len(rows) == len(registry._RECOMMENDED) - 1  # a pool to train has one row for labels
+    assert len(rows) == len(registry._RECOMMENDED)
     for named, metric, *methods in rows:
         mode = named or mode
         assert methods == [recommended_pruner(mode, metric=metric, sized=s) for s in (True, False)]

@@ -52,18 +52,19 @@ BUILT_IN = {
 MODES = ("unfitted", "frozen", "predictions", "votes")
 
 # The method with the best mean rank on unseen rows, or a quicker one that ties with it, with a size
-# and without, by the mode and by what the metric reads: see docs/choosing.md.
+# and without, by the mode and by what the metric reads, or None if it was not studied. See
+# docs/choosing.md.
 _RECOMMENDED: dict[tuple[str, str | None], tuple[str, str]] = {
     ("unfitted", "accuracy"): ("distill", "distill"),
     ("unfitted", "labels"): ("distill", "distill"),
     ("unfitted", "probabilities"): ("reduce_error", "distill"),
+    ("unfitted", None): ("reduce_error", "distill"),
     ("frozen", "accuracy"): ("sdacc", "distill"),
     ("frozen", "labels"): ("most_accurate", "distill"),
-    ("frozen", "probabilities"): ("most_accurate", "caruana"),
+    ("frozen", "probabilities"): ("most_accurate", "distill"),
+    ("frozen", None): ("reduce_error", "distill"),
     ("predictions", "accuracy"): ("sdacc", "distill"),
     ("predictions", "labels"): ("reduce_error", "distill"),
-    # A file of labels often holds unequal members, whose equal vote loses to the best of them.
-    ("votes", "accuracy"): ("weighted_vote", "weighted_vote"),
 }
 _RECOMMENDED_OTHERWISE = ("reduce_error", "caruana")
 
@@ -137,8 +138,12 @@ def recommended_pruner(
     """
     check_choice("mode", mode, MODES)
     judge = as_metric(metric or ("rmse" if regression else "accuracy"))
+    regression = regression or judge.needs == "numbers"
+    if mode == "votes" and not regression:
+        # A file of labels often holds unequal members, whose equal vote loses to the best of them.
+        return "weighted_vote"
     reads = judge.needs if judge in METRICS.values() and judge.name != "qwk" else None  # studied
-    studied = "accuracy" if judge == METRICS["accuracy"] else reads
+    studied = "numbers" if regression else "accuracy" if judge == METRICS["accuracy"] else reads
     with_size, without = _RECOMMENDED.get((mode, studied), _RECOMMENDED_OTHERWISE)
     name = with_size if sized else without
     if budget and "max_cost" not in parameter_names(pruner_class(name)):

@@ -138,7 +138,7 @@ def _checked_rows(table: Any) -> Rows:
 def _payoff(rows: Rows, objective: Objective, seed: int | None) -> Generator[None, None, Payoff]:
     """The best member and a pruned pool, each judged on folds that did not choose it."""
     metric, outputs = objective.metric, objective.outputs
-    mode: Any = "votes" if metric.needs == "labels" else "predictions"
+    mode: Any = "votes" if isinstance(outputs, Votes) or metric.needs == "labels" else "predictions"
     pruner = make_pruner(None, mode, metric, seed, regression=rows.regression)
     trial, (result, _), folds = yield from cross_validate(
         rows, Chooser(pruner, pauses=True), metric, N_FOLDS, seed

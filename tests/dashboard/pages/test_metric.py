@@ -43,10 +43,11 @@ def test_overview_and_its_script_optimise_and_show_the_mean_of_probabilities(tri
     assert charts(app)["accuracies"]["layout"]["yaxis"]["autorange"] == "reversed"
     assert f"**{result.selection_score:.3f}** | **{expected:.3f}**" in plain_text(app)
 
-    run = run_lines(app.code[0])["run"]
+    script = run_lines(app.code[0])
+    model = script["trial"].committee(script["members"], script["weights"]).to_sklearn()
     X, y = rows(trial, trial.split.test)
-    assert run.report.to_dict()["test_score"] == pytest.approx(expected)
-    assert log_loss(y, run.model.predict_proba(X)) == pytest.approx(expected)
+    assert script["test_log_loss"] == pytest.approx(expected)
+    assert log_loss(y, model.predict_proba(X)) == pytest.approx(expected)
 
 
 def test_the_explorer_follows_the_positive_class(trial):
