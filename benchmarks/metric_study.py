@@ -1,7 +1,8 @@
 """Which method does best on unseen rows under each metric: `python benchmarks/metric_study.py`.
 
-It prints each method's mean rank, and how often it beat the whole pool. `recommended_pruner` and
-docs/choosing.md follow it. `--quick` only tries the script, on three problems.
+It prints each method's mean rank, how often it beat the whole pool, and what it lost against it.
+`recommended_pruner` and docs/choosing.md follow it. `--rare` takes problems with a rare class
+instead. `--quick` only tries the script, on a few problems.
 """
 
 import sys
@@ -25,6 +26,8 @@ from ensprune.scoring.objective import Objective
 POOL_SIZE, SIZE, REPEATS, MOST_ROWS = 30, 7, 3, 1500
 TWO_CLASSES = ["heart", "bupa", "ionosphere", "australian", "german", "spambase", "magic"]
 MORE_CLASSES = ["cmc", "vehicle", "segment", "yeast", "car"]
+RARE_SHARE = 0.05
+WITH_RARE_CLASSES = ["yeast", "car", "abalone", "wine-quality-red", "wine-quality-white"]
 SIZED = ["most_accurate", "reduce_error", "sdacc", "distill"]
 FREE = ["caruana", "forward", "backward", "distill"]
 METHODS: dict[tuple[str, str], dict[str, Any]] = {
@@ -54,6 +57,15 @@ def tables() -> Iterator[tuple[str, pd.DataFrame, np.ndarray, bool]]:
         "friedman3": datasets.make_friedman3(1000, noise=0.1, random_state=0),
     }.items():
         yield name, pd.DataFrame(X), y, True
+
+
+def rare_tables() -> Iterator[tuple[str, pd.DataFrame, np.ndarray, bool]]:
+    """Of each dataset, the two largest of the rare classes, each against the rest."""
+    for name in WITH_RARE_CLASSES:
+        data = load_dataset(name)
+        shares = data.y.value_counts(normalize=True)
+        for label in shares[shares < RARE_SHARE].index[:2]:
+            yield f"{name}, {label}", data.X, (data.y == label).to_numpy(int), False
 
 
 def run(X: pd.DataFrame, y: np.ndarray, regression: bool, mode: str, seed: int) -> Iterator[dict]:
@@ -100,26 +112,28 @@ def run(X: pd.DataFrame, y: np.ndarray, regression: bool, mode: str, seed: int) 
                 chosen[run_key] = pruner.prune(choosing)
             result = chosen[run_key]
             score = Objective.of(judging, metric).score(result.members, result.weights)
-            merit = score if metric.greater_is_better else -score
             yield {
                 "metric": metric.name,
                 "kind": kind,
                 "method": label,
-                "merit": merit,
+                "score": score,
                 "size": result.size,
             }
 
 
 def summarise(runs: pd.DataFrame) -> None:
     case = ["mode", "metric", "dataset", "seed"]
-    whole = runs[runs["method"] == "whole pool"].set_index(case)["merit"]
+    whole = runs[runs["method"] == "whole pool"].set_index(case)["score"]
     runs["reads"] = [METRICS[name].needs for name in runs["metric"]]
-    runs["rank"] = runs.groupby([*case, "kind"])["merit"].rank(ascending=False)
-    runs["beats"] = 50 + 50 * np.sign(runs["merit"] - whole[runs.set_index(case).index].to_numpy())
+    scores = zip(runs["metric"], runs["score"], whole[runs.set_index(case).index], strict=True)
+    runs["loss"] = [METRICS[name].shortfall(score, pools) for name, score, pools in scores]
+    runs["rank"] = runs.groupby([*case, "kind"])["loss"].rank()
+    runs["beats"] = 50 - 50 * np.sign(runs["loss"])
     for title, column, kinds in [
         (f"Mean rank at {SIZE} members", "rank", ["sized"]),
         ("Mean rank at any size", "rank", ["free"]),
         ("Runs that beat the whole pool, % (a tie is half)", "beats", ["free", "other"]),
+        ("Mean loss against the whole pool, in points or %", "loss", ["free", "other"]),
         ("Mean size", "size", ["free", "other"]),
     ]:
         some = runs[runs["kind"].isin(kinds)]
@@ -131,7 +145,8 @@ def summarise(runs: pd.DataFrame) -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     rows, quick = [], "--quick" in sys.argv
-    for name, X, y, regression in list(tables())[:: 8 if quick else 1]:
+    problems = list(rare_tables() if "--rare" in sys.argv else tables())
+    for name, X, y, regression in problems[:: 8 if quick else 1]:
         print(name, file=sys.stderr)
         for mode in POOLS:
             for seed in range(1 if quick else REPEATS):
