@@ -96,7 +96,9 @@ class Scorer:
             if positive is not None:
                 keywords["pos_label"] = classes[positive]
             if not self.reads_probabilities:
-                answers = classes[target.winners(blends)]
+                codes = target.winners(blends)  # a scorer needs a label even where all abstain
+                wrong = (target.y + 1) % len(classes)
+                answers = classes[np.where(codes < len(classes), codes, wrong)]
             elif len(classes) == 2:
                 answers = blends[:, 1 if positive is None else positive].clip(0, 1)
             else:

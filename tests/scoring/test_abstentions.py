@@ -83,6 +83,11 @@ def test_metrics_of_probabilities_spread_an_abstention_over_the_classes(votes):
     assert found == pytest.approx((metrics.log_loss(votes.truth, shares),) * 2)
 
 
+def test_a_scorer_counts_a_row_on_which_all_abstain_as_wrong():
+    votes = Votes([[0, 0], [None, None], [1, 1]], [0, 1, 1])
+    assert votes.score(metric="recall_macro") == 0.75
+
+
 @every_panel
 def test_diversity_takes_no_answer_as_a_wrong_one(votes):
     terms = good_bad(votes)
