@@ -9,13 +9,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import binom
 
-from ensprune.ensembles.members import FORESTS
+from ensprune.ensembles.groves import Grove, groves
+from ensprune.runs.witnesses import holds_training_rows
 from ensprune.scoring.objective import Table
 from ensprune.scoring.predictions import Predictions
 from ensprune.scoring.votes import Votes
 
 _MOST_ROWS = 2000
-_MOST_TREES = 100
+_FEWEST_TREES, _MOST_TREES = 10, 100  # that are read in each grove
+_WALKS = 300_000  # of a row down a tree; with many rows, few trees are enough
 _ENOUGH_DISPUTED = 40
 _OVERFLOWS_A_TREE, _OVERFLOWS_IN_ALL = 1, 20  # expected by chance, before none is a sign
 _SURE, _LIKELY = 4, 2.5  # standard errors
@@ -36,9 +38,19 @@ def _signs(outputs: Table) -> Iterator[str | None]:
     else:
         votes = outputs.votes
         yield _in_bag_advantage(votes, votes.correct)
-        yield _remembered_leaves(votes)
         yield _never_outvoted(votes)
-    yield _leaves_never_overflow(outputs)
+    for grove in _groves(outputs):
+        yield _remembered_leaves(grove)
+        yield _leaves_never_overflow(grove)
+        if holds_training_rows(grove):
+            yield "they bear out what its trees record of their own rows, as new rows would not"
+
+
+def _groves(outputs: Table) -> Iterator[Grove]:
+    assert outputs.source is not None
+    y = outputs.truth if outputs.classes is None else outputs.classes[outputs.truth]
+    most = int(np.clip(_WALKS // outputs.n_rows, _FEWEST_TREES, _MOST_TREES))
+    return groves(outputs.source.members, outputs.source.X, y, most)
 
 
 def _in_bag_advantage(votes: Table, correct: NDArray[np.bool_]) -> str | None:
@@ -57,28 +69,26 @@ def _in_bag_advantage(votes: Table, correct: NDArray[np.bool_]) -> str | None:
     return None
 
 
-def _remembered_leaves(votes: Votes) -> str | None:
-    """Training rows in any order, even among others.
+def _remembered_leaves(grove: Grove) -> str | None:
+    """Some of the training rows, in any order, even among others.
 
     A leaf grown for a single row is little better than a guess on any other, and right on that one.
     """
-    assert votes.source is not None
-    if not isinstance(votes.source.members.ensemble, FORESTS):
+    if any(tree.codes is None for tree in grove):
         return None
-    rows = np.arange(0, votes.n_rows, -(-votes.n_rows // _MOST_ROWS))
-    part = votes.take(rows=rows, members=np.arange(min(votes.n_members, _MOST_TREES)))
-    assert part.source is not None
-    X = part.source.members.prepare(part.source.X)
-    trees = [member.estimator.tree_ for member in part.source.members.items]
-    alone = np.array([tree.n_node_samples[tree.apply(X)] == 1 for tree in trees]).T
-    visits, hits = alone.sum(axis=1), (alone & part.correct).sum(axis=1)
+    step = -(-len(grove[0].leaves) // _MOST_ROWS)
+    alone = np.array([tree.nodes.n_node_samples[tree.leaves] == 1 for tree in grove]).T[::step]
+    correct = np.array(
+        [tree.nodes.value[:, 0].argmax(axis=1)[tree.leaves] == tree.codes for tree in grove]
+    ).T[::step]
+    visits, hits = alone.sum(axis=1), (alone & correct).sum(axis=1)
     rate = hits.sum() / max(visits.sum(), 1)
     excess = hits - visits / 2  # by row, because a row's visits are not independent
     # On an easy problem any leaf is right, so the sign must also show on the disputed rows.
     if (
         rate > _MOST_BY_CHANCE
         and _exceeds_zero(excess, _SURE)
-        and _exceeds_zero(excess[_disputed(part)], _LIKELY)
+        and _exceeds_zero(excess[_disputed(correct)], _LIKELY)
     ):
         return f"leaves that were grown for a single row are right {rate:.0%} of the time"
     return None
@@ -94,23 +104,20 @@ def _exact_answers(truth: NDArray[np.float64], errors: NDArray[np.float64]) -> s
     return None
 
 
-def _leaves_never_overflow(votes: Table) -> str | None:
+def _leaves_never_overflow(grove: Grove) -> str | None:
     """Trees that all learnt from every row: no leaf gets more of those rows than it was grown on.
 
     Other rows fall into the leaves by chance, and overfill several in every tree.
     """
-    assert votes.source is not None
-    members = votes.source.members
-    if not isinstance(members.ensemble, FORESTS):
-        return None
-    X, expected = members.prepare(votes.source.X), []
-    for member in members.items[:_MOST_TREES]:
-        tree = member.estimator.tree_
-        grown_on = tree.n_node_samples
-        if (np.bincount(tree.apply(X), minlength=len(grown_on)) > grown_on).any():
+    if grove[0].y is None:
+        return None  # boosting repeats its leaves, so one piece of luck would count many times
+    expected = []
+    for tree in grove:
+        grown_on = tree.nodes.n_node_samples
+        if (np.bincount(tree.leaves, minlength=len(grown_on)) > grown_on).any():
             return None
-        in_leaves = grown_on[tree.children_left < 0]
-        expected.append(binom.sf(in_leaves, votes.n_rows, in_leaves / grown_on[0]).sum())
+        in_leaves = grown_on[tree.nodes.children_left < 0]
+        expected.append(binom.sf(in_leaves, len(tree.leaves), in_leaves / grown_on[0]).sum())
     if np.mean(expected) < _OVERFLOWS_A_TREE or sum(expected) < _OVERFLOWS_IN_ALL:
         return None
     return "no leaf gets more of them than it was grown on"
@@ -118,7 +125,7 @@ def _leaves_never_overflow(votes: Table) -> str | None:
 
 def _never_outvoted(votes: Votes) -> str | None:
     """Any model: many rows are disputed, and yet one member, or the vote, gets them all."""
-    if np.count_nonzero(_disputed(votes)) < _ENOUGH_DISPUTED:
+    if np.count_nonzero(_disputed(votes.correct)) < _ENOUGH_DISPUTED:
         return None
     if votes.member_hits.max() == votes.n_rows:
         return f"a member gets all {votes.n_rows:,} right"
@@ -127,8 +134,8 @@ def _never_outvoted(votes: Votes) -> str | None:
     return None
 
 
-def _disputed(votes: Votes) -> NDArray[np.bool_]:
-    return votes.correct.mean(axis=1) < 0.8
+def _disputed(correct: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return correct.mean(axis=1) < 0.8
 
 
 def _exceeds_zero(terms: NDArray[np.float64], standard_errors: float) -> bool:
