@@ -101,7 +101,7 @@ def frontier_steps(
     check_limits(unseen, len(members), len(unseen) + len(train or ()))
     learning, selection = _share_rows(unseen, train, seed)
     if not assume_unseen:
-        check_unseen(ask(members, selection), unseen.name)
+        check_unseen(ask(members, unseen), unseen.name)
         selection = new_rows(selection, train) if train else selection
     table, X = ask(members, selection), ModelInputs(members).shaped(selection.X)
     metric, why = (
