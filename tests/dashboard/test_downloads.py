@@ -56,7 +56,8 @@ def test_the_script_and_the_model_give_the_score_on_screen(download, stem, query
 
 
 def test_every_file_of_a_blend_holds_the_result_on_screen(download):
-    app = open_page("overview", **POOL, dataset="german", pool="mixed", metric="log_loss")
+    blend = {"pool": "mixed", "metric": "log_loss", "method": "caruana"}
+    app = open_page("overview", **POOL, dataset="german", **blend)
     run = run_lines(app.code[0])["run"]
     assert scores_in({"run": run}) in plain_text(app)
     assert run.report.comparison.table()[1][-1] in download("report.html").read_text()
