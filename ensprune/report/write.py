@@ -17,6 +17,7 @@ from ensprune.report.latex import COLUMN, PAGE, latex_table
 from ensprune.report.paper_exhibits import paper_exhibits
 from ensprune.report.templating import figure_html, render
 from ensprune.report.vector import vector_files
+from ensprune.studies.folder import REPORT_PARTS, report_parts
 from ensprune.studies.results import Results
 from ensprune.studies.tables import caveats, settings
 
@@ -54,17 +55,9 @@ def write_report(results: Results, folder: Path) -> Path:
 
 def _drop_earlier_parts(folder: Path, names: list[str]) -> None:
     """The last report's tables and figures that this one lacks could be taken for its own."""
-    listing = folder / ".report-parts"
-    for name in set(listing.read_text("utf-8").split() if listing.exists() else ()) - set(names):
-        for file in (
-            "tables/{}.csv",
-            "tables/{}.tex",
-            "tables/{}-narrow.tex",
-            "figures/{}.pdf",
-            "figures/{}.svg",
-        ):
-            (folder / file.format(Path(name).name)).unlink(missing_ok=True)
-    write_atomically(listing, "\n".join(names).encode())
+    for file in report_parts(folder, but=names):
+        (folder / file).unlink(missing_ok=True)
+    write_atomically(folder / REPORT_PARTS, "\n".join(names).encode())
 
 
 def _as_text(results: Results) -> Results:

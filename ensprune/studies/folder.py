@@ -18,6 +18,10 @@ from ensprune.studies.config import Study
 from ensprune.studies.results import FILES, FORMAT_VERSION, MANIFEST, TABLE, Results, open_results
 
 EARLIER = "earlier"
+REPORT_PARTS = ".report-parts"  # lists the tables and figures of the folder's report
+
+_OF_A_REPORT = (REPORT_PARTS, "report.html", "results.csv", "methods.bib", "tables/all.tex")
+_OF_A_PART = "tables/{}.csv tables/{}.tex tables/{}-narrow.tex figures/{}.pdf figures/{}.svg"
 
 
 def check_folder(folder: Path, study: Study) -> None:
@@ -96,6 +100,13 @@ def _includes(results: Results, held: Results) -> bool:
     return True
 
 
+def report_parts(folder: Path, but: Iterable[str] = ()) -> list[str]:
+    """The files of the tables and figures that the folder's report lists."""
+    listing = folder / REPORT_PARTS
+    names = set(listing.read_text("utf-8").split() if listing.exists() else ()) - set(but)
+    return [file.format(Path(name).name) for name in names for file in _OF_A_PART.split()]
+
+
 def _set_aside(folder: Path, curves: list[str]) -> None:
     aside = next(path for n in count(1) if not (path := folder / EARLIER / str(n)).exists())
     aside.mkdir(parents=True)
@@ -104,6 +115,10 @@ def _set_aside(folder: Path, curves: list[str]) -> None:
             shutil.copy2(folder / file, aside)
     for file in (TABLE, *curves):
         (folder / file).unlink()
+    for file in (*report_parts(folder), *_OF_A_REPORT) if (folder / REPORT_PARTS).exists() else ():
+        if (folder / file).exists():
+            (aside / file).parent.mkdir(exist_ok=True)
+            (folder / file).rename(aside / file)
     warnings.warn(f"The results have changed. The earlier ones are kept in {aside}.", stacklevel=2)
 
 

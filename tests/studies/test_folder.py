@@ -84,6 +84,7 @@ def test_a_new_report_leaves_no_table_of_the_last_one_and_all_of_the_users(out, 
     write_report(open_results(out), out)
     (mine := out / "tables" / "elm-pool-of-5-mine.csv").touch()
     run_study(STUDY | {"pools": {"elm": {"size": 4}}}, out)
+    assert not (out / "results.csv").exists() and (out / "earlier" / "1" / "report.html").exists()
     write_report(open_results(out), out)
     assert list(out.glob("*/*pool-of-5*")) == [mine] and list(out.glob("*/*pool-of-4*"))
 
