@@ -30,7 +30,9 @@ def find_copies(X: Any, y: ArrayLike) -> Indices | None:
 def shared_rows(X: Any, y: ArrayLike, X_test: Any, y_test: ArrayLike) -> Mask:
     """Which test rows are copies of the other rows; none, if chance explains them."""
     first, second = _as_frame(X), _as_frame(X_test)
-    if set(first.columns) != set(second.columns):
+    if set(first.columns) < set(second.columns):
+        second = second[first.columns]
+    elif set(first.columns) != set(second.columns):
         first, second = (part.set_axis(range(part.shape[1]), axis=1) for part in (first, second))
     both = pd.concat([first, second], ignore_index=True)
     labels = pd.concat([pd.Series(np.ravel(part)) for part in (y, y_test)])

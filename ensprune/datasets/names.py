@@ -5,18 +5,9 @@ import re
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha"}
 FINER_TIMES = ("month", "week", "day", "hour", "minute", "time")  # than a year or a date
 
-_TIME_WORDS = {
-    *DATE_WORDS,
-    *FINER_TIMES,
-    "year",
-    "ts",
-    "dt",
-    "epoch",
-    "unix",
-    "at",
-    "created",
-    "when",
-}
+_TIME_WORDS = {*DATE_WORDS, *FINER_TIMES, "year", "period", "when", "at", "created"}
+_TIME_WORDS |= {"ts", "dt", "epoch", "unix"}
+_OF_AMOUNTS = {"per", "since", "to", "until", "at"}
 
 _MARK = "id|uuid|guid|identifier|key|no|nr|nbr|num|number|code|ref|name|#"
 _SOMEONE = """patient pat subject subj participant person individual user customer cust client
@@ -47,7 +38,10 @@ def words_of(name: object) -> list[str]:
 
 
 def is_named_like_time(name: object) -> bool:
-    return any(word in _TIME_WORDS or word.endswith("date") for word in words_of(name))
+    """As `created_at` is, but not an amount such as `steps_per_day` or `sales_to_date`."""
+    words = words_of(name)
+    is_amount = not _OF_AMOUNTS.isdisjoint(words[1:-1])
+    return not is_amount and any(word in _TIME_WORDS or word.endswith("date") for word in words)
 
 
 def names_a_kind(name: object) -> bool:

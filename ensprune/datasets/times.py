@@ -16,6 +16,7 @@ from ensprune.datasets.readers.values import is_date
 _SAMPLE = 50
 _FEWEST_ROWS = 20
 _FEWEST_TIMES = 5
+_PACKED = {8: ("%Y%m%d", "%d%m%Y", "%m%d%Y"), 6: ("%y%m%d", "%d%m%y", "%m%d%y", "%Y%m", "%m%Y")}
 _EARLIEST = 1_900  # as a year, a count of days or seconds, or 20201231; less is a duration
 
 
@@ -46,8 +47,10 @@ def refined(ranks: Indices, columns: Sequence[pd.Series]) -> Indices:
 
 def is_unread_date(column: pd.Series) -> bool:
     """Whether its name promises dates, and its many values are in no format that is known."""
-    is_named = not DATE_WORDS.isdisjoint(words_of(column.name)[-1:])
-    return is_named and column.nunique() >= _FEWEST_ROWS and not _holds_times(column.dropna())
+    if DATE_WORDS.isdisjoint(words_of(column.name)[-1:]) or column.dtype.kind in "iuf":
+        return False
+    distinct = column.dropna().drop_duplicates()  # "never" may outnumber the dates
+    return len(distinct) >= _FEWEST_ROWS and not _holds_times(distinct)
 
 
 def is_sorted(ranks: Indices, *, in_runs: bool = True) -> bool:
@@ -72,10 +75,10 @@ def _holds_times(column: pd.Series) -> bool:
         return True
     words = set(words_of(column.name))
     if column.dtype.kind in "iuf":
-        is_late = bool(is_named_like_time(column.name) and (column.dropna() >= _EARLIEST).all())
-        return is_late or bool(words & DATE_WORDS)
+        is_late = (column.dropna() >= _EARLIEST).all()
+        return is_named_like_time(column.name) and bool(is_late or words & DATE_WORDS)
     sample = [str(value) for value in column.iloc[: 20 * _SAMPLE].dropna().iloc[:_SAMPLE]]
-    is_packed = words & DATE_WORDS and all(re.fullmatch(r"\d{8}", text) for text in sample)
+    is_packed = words & DATE_WORDS and all(re.fullmatch(r"\d{6}|\d{8}", text) for text in sample)
     return bool(sample and (is_packed or is_date(pa.array(sample)).mean() > 0.5))
 
 
@@ -86,9 +89,10 @@ def _readings(distinct: pd.Index) -> Iterator[Floats]:
         if distinct.dtype.kind not in "iuf" or distinct.max() >= 10**8:
             return
     texts = distinct.astype(str).str.strip().str.removesuffix(".0")
-    if texts.str.fullmatch(r"\d{7,8}").all():
-        for layout in ("%Y%m%d", "%d%m%Y", "%m%d%Y"):
-            times = pd.to_datetime(texts.str.zfill(8), errors="coerce", format=layout)
+    if texts.str.fullmatch(r"\d{5,8}").all():  # a number loses its leading zero
+        width = 8 if texts.str.len().max() > 6 else 6
+        for layout in _PACKED[width]:
+            times = pd.to_datetime(texts.str.zfill(width), errors="coerce", format=layout)
             yield times.to_series().rank().to_numpy()
     elif distinct.dtype.kind not in "iuf":
         yield from _text_readings(texts.str.replace(r"(\d{4}):", r"\1 ", regex=True))

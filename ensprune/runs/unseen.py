@@ -37,7 +37,7 @@ def new_rows(test: Rows, seen: Rows) -> Rows:
         raise ValueError(
             f"{len(shared):,} of the groups in column {ids.name!r}, such as {shared[0]!r}, are in "
             f"both {old} and {new}. Keep each group in one. If future rows will share "
-            'them too, give `split="random"` and no `groups`.'
+            'them too, run again with `split="random"` and no `groups`.'
         )
     if test.holds_outputs:  # members' labels agree without being copies
         return replace(test, note="")

@@ -118,6 +118,8 @@ def test_rows_that_agree_by_chance_are_no_copies():
 
 def test_copies_in_a_test_file_are_found_however_it_was_saved():
     first = read_table(file(TABLE[:80]))
+    X, y = TABLE.iloc[:80, :-1], TABLE["label"][:80]
+    assert shared_rows(X, y, X.assign(unused=1), y).all()
     test = read_like(file(TABLE[70:100].iloc[:, ::-1].to_parquet(index=False)), first)
     assert shared_rows(first.X, first.y, test.X, test.y).tolist() == [True] * 10 + [False] * 20
 
@@ -132,6 +134,7 @@ def test_a_patient_who_was_entered_twice_stays_with_the_copy():
     [
         *map(DAYS.strftime, ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%y %H:%M", "%Y%m%d"]),
         *map(DAYS.strftime, ["%d %b %Y", "%B %d, %Y", "%a, %d-%b-%y", "%Y-%m-%dT%H:%M:%SZ"]),
+        *map(DAYS.strftime, ["%d%m%y", "%m%d%y", "%y%m%d", "%Y%m%dT1200", "%Y%m%d_1200"]),
         *map(DAYS.strftime, ["%d%m%Y", "%m%d%Y", "%Y_%m_%d", "%Y年%m月%d日", "%d/%b/%Y:%H:%M:%S"]),
         DAYS.as_unit("s").astype("int64"),
     ],
@@ -145,7 +148,7 @@ def test_a_table_sorted_by_a_date_keeps_its_time(dates, step):
     assert "date" not in read_table(file(table), "label").X
 
 
-@pytest.mark.parametrize("layout", ["%Y-%m", "%b-%y", "%B %Y", "%YM%m", "%G-W%V"])
+@pytest.mark.parametrize("layout", ["%Y-%m", "%b-%y", "%B %Y", "%YM%m", "%G-W%V", "%m/%Y", "%Y%m"])
 def test_months_are_dates(layout):
     months = pd.date_range("2019-06", periods=N // 10, freq="MS").repeat(10)
     assert np.array_equal(relation(TABLE.assign(when=months.strftime(layout))).order, ROWS // 10)
@@ -177,7 +180,16 @@ def test_dates_that_cannot_be_read_get_a_question():
         relation(table)
     later, anyhow = (relation(table, **way) for way in stop.value.answers.values())
     assert np.array_equal(later.order, ROWS) and anyhow == Relation()
-    assert relation(TABLE.assign(refund_date=DAYS.where(ROWS % 4 == 0))) == Relation()
+    seldom = DAYS.strftime("%Y-%m-%d").where(ROWS % 4 == 0)
+    for dates in (seldom, seldom.fillna("never")):
+        assert relation(TABLE.assign(refund_date=dates)) == Relation()
+
+
+@pytest.mark.parametrize("name", ["income_per_year", "sales_to_date", "balance_at_close"])
+def test_a_table_that_is_sorted_by_an_amount_keeps_it_and_is_in_no_order_of_time(name):
+    table = TABLE.assign(**{name: 2000 + 37 * ROWS})
+    assert relation(table) == in_python(table) == Relation()
+    assert name in read_table(file(table), "label").X
 
 
 @pytest.mark.parametrize("dates", [DAYS, DAYS.date, DAYS.to_period("D")])
