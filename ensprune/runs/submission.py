@@ -44,6 +44,7 @@ def submission_csv(
     if not free:
         raise ValueError(f"{sheet.name} has no column for the predictions. Add one beside its ids.")
     answers, what = _answers(free, blend.iloc[rows], first, needs)
+    what += ", matched to the rows by their order," * all(own is None for own in keys.values())
     table = pd.DataFrame({name: sheet.texts(name).to_pylist() for name in sheet.names} | answers)
     header = ["" if n in sheet.indexes and n.startswith("column_") else n for n in sheet.names]
     return table.to_csv(index=False, header=header, sep=sheet.separator or ","), what
@@ -54,12 +55,21 @@ def _keys(sheet: Sheet, new: Dataset) -> dict[str, pd.Series | None]:
     if new.ids is not None and (named := sheet.find(new.ids.name)):
         return {named: new.ids}
     columns = [Cells(sheet, name) for name in sheet.names]
-    about = new.aside if new.y is None and new.aside is not None else {}
-    if shared := {c.name: about[c.name] for c in columns if c.name in about and len(c.texts) > 1}:
+    about = new.aside.items() if new.y is None and new.aside is not None else ()
+    pairs = ((own, _partner(own, columns)) for _, own in about)
+    if shared := {cells.name: own for own, cells in pairs if cells}:
         return shared  # such as a shop and a date
     distinct = [cells.name for cells in columns if cells.is_id()]
     distinct += [c.name for c in columns[:-1] if c.counts.max() == 1 and not c.is_score()]
     return dict.fromkeys(distinct[:1], new.ids)
+
+
+def _partner(own: pd.Series, columns: list[Cells]) -> Cells | None:
+    """The sample's column of that name, or else the only one with the same values."""
+    varied = [cells for cells in columns if len(cells.texts) > 1]
+    same = [cells for cells in varied if cells.name == cells.sheet.find(own.name)]
+    same = same or [cells for cells in varied if set(cells.texts.to_pylist()) == set(own)]
+    return same[0] if len(same) == 1 else None
 
 
 def _rows(sheet: Sheet, new: Dataset, keys: dict[str, pd.Series]) -> Indices:

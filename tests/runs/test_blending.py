@@ -124,14 +124,16 @@ def test_arrays_follow_the_samples_order_and_other_rows_are_refused():
         written(read_outputs(file(wide(BITS))), text)
 
 
+@pytest.mark.parametrize("renamed", [["user_id", "item_id"], ["USER_ID", "film"]])
 @pytest.mark.parametrize("in_parts", [False, True])
-def test_rows_are_matched_by_all_the_columns_that_name_them(in_parts):
+def test_rows_are_matched_by_all_the_columns_that_name_them(in_parts, renamed):
     y, shares = made(BITS)
     keys = pd.DataFrame({"user_id": np.arange(60) // 5, "item_id": np.arange(60) % 5})
     table = keys.assign(rf=shares[:, 0, 1], svm=shares[:, 1, 1])
     first, mixed = read_outputs(file(table.assign(truth=y))), table.sample(frac=1, random_state=0)
     parts = [file(mixed[[*keys, n]].rename(columns={n: "p"}), f"{n}.csv") for n in MEMBERS]
     new = read_like(parts if in_parts else file(mixed), first, labelled=False)
+    keys.columns = renamed
     blend, sample = blend_table(new, MEMBERS, [3, 1]), file(keys.assign(bought=0.5))
     written = pd.read_csv(io.StringIO(submission_csv(sample, blend, new, first, None)[0]))
     pd.testing.assert_frame_equal(written, keys.assign(bought=blended(BITS)[:, 1]))

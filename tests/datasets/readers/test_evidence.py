@@ -340,6 +340,13 @@ def test_half_precision_past_the_limit_is_refused_before_it_is_widened(monkeypat
         read_probabilities(file(npy(shares, "").read(200), "cut.npy"))
 
 
+def judges_of_a_rare_class():
+    rng = np.random.default_rng(0)
+    is_bad = rng.random((800, 1)) < 0.05
+    said = np.where(is_bad ^ (rng.random((800, 5)) < 0.1), "bad", "ok")
+    return pd.DataFrame(said, columns=[*"abcde"]).assign(truth=np.where(is_bad[:, 0], "bad", "ok"))
+
+
 def marks(hardness):
     rng = np.random.default_rng(0)
     luck = rng.normal(size=(600, 6)) + hardness * rng.normal(size=(600, 1))
@@ -355,6 +362,7 @@ def marks(hardness):
         (wide(BITS)[["rf_1", "svm_1", "truth"]], True),
         (votes_table().reset_index().melt(["index", "truth"], var_name="model"), True),
         (marks(hardness=0.5), True),
+        (judges_of_a_rare_class(), True),
         (marks(hardness=0), False),
         (people(), False),
         (pd.get_dummies(people(200)[["city", "label"]], columns=["city"], dtype=int), False),

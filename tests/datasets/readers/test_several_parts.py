@@ -164,3 +164,14 @@ def test_shuffled_rows_are_matched_by_their_index_or_refused():
     assert data.y.tolist() == shuffled["truth"].tolist()
     with pytest.raises(ValueError, match="shows that its rows were shuffled"):
         read_outputs([*parts, file(table[["truth"]], "truth.csv")])
+
+
+@pytest.mark.parametrize("ascending", [[False, True], [True, False]])
+def test_files_with_their_shops_or_days_in_another_order_are_refused(ascending):
+    days, y = pd.date_range("2020-01-01", periods=10).astype(str), np.linspace(1, 9, 30)
+    rows = pd.DataFrame({"shop": np.repeat([*"ABC"], 10), "date": np.tile(days, 3), "p": y + 0.1})
+    first = file(rows.assign(truth=y), "a.csv")
+    assert len(read_outputs([first, file(rows.assign(p=y), "b.csv")], regression=True).y) == 30
+    other = file(rows.sort_values(["shop", "date"], ascending=ascending), "b.csv")
+    with pytest.raises(ValueError, match=r"disagree on .* the same order of rows"):
+        read_outputs([first, other], regression=True)

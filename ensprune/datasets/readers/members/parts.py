@@ -19,7 +19,9 @@ from ensprune.datasets.readers.values import LABEL_GAPS, as_texts, is_among, lab
 def aligned_parts(sheets: Sequence[Sheet], options: Options) -> dict[str, Sheet]:
     """Each part, with a row for every id, which is its `key`."""
     listed = [part for sheet in sheets for part in _split(sheet, options)]
-    if len(dict(listed)) < len(listed) and not any(map(names.MEMBER.fullmatch, sheets[0].names)):
+    is_uneven = len({len(s.lines) for s in sheets}) == 1 < len({len(p.lines) for _, p in listed})
+    is_amiss = sheets[1:] and (is_uneven or len(dict(listed)) < len(listed))
+    if is_amiss and not any(names.MEMBER.fullmatch(n) for sheet in sheets for n in sheet.names):
         listed = [(names.stem(s), s) for s in sheets]  # each has a row for every shop and day, say
     ((owner, times),) = Counter(owner for owner, _ in listed).most_common(1)
     if times > 1:
@@ -75,6 +77,21 @@ def _check_in_step(parts: Mapping[str, Sheet]) -> None:
                     f"The index of {part.name} shows that its rows were shuffled, and not every "
                     "file has it. Save every file with that index, or all in one order without it."
                 )
+    first, *others = parts.values()
+    for name in (n for n in first.names if others and all(n in part.columns for part in others)):
+        columns = {owner: Cells(part, name) for owner, part in parts.items()}
+        if _is_reordered(name, [*columns.values()]) and (problem := disagreement(columns)):
+            raise ValueError(f"{problem} Give every file an id, or the same order of rows.")
+
+
+def _is_reordered(name: str, columns: list[Cells]) -> bool:
+    """Whether they hold the same values, as shops or days do, and members' labels hardly would."""
+    first = columns[0]
+    if not names.core(name) or len(first.column) < 20 or first.is_score():
+        return False
+    counts = [dict(zip(cells.texts.to_pylist(), cells.counts, strict=True)) for cells in columns]
+    is_key = len(first.texts) >= 5 or np.ptp(first.counts) == 0
+    return bool(is_key and all(own == counts[0] for own in counts))
 
 
 def _split(sheet: Sheet, options: Options) -> Iterator[tuple[str, Sheet]]:

@@ -50,7 +50,8 @@ def _predicts(cells: Cells, truth: Cells, classes: set[str]) -> bool:
     keys = truth.spread_keys()
     if not cells.is_score(classes):
         own = cells.spread_keys()
-        return bool(np.mean(own == keys) > np.mean(own == np.roll(keys, 1)) + 0.1)
+        chance = np.mean(own == np.roll(keys, 1))  # which is high if a class is rare
+        return bool(np.mean(own == keys) > chance + min(0.1, 0.2 * (1 - chance)))
     targets = [keys == label for label in classes] if len(classes) == 2 else [truth.numbers]
     errors = [
         np.nansum((cells.numbers - y) ** 2) - np.nansum((np.mean(y) - y) ** 2) for y in targets
