@@ -86,14 +86,26 @@ def _as_array(dtype: str, *, finite: bool | str = False) -> FunctionTransformer:
     return FunctionTransformer(check_array, kw_args={"dtype": dtype, "ensure_all_finite": finite})
 
 
-def _commonest(column: pd.Series) -> np.ndarray:
-    values = column.dropna().astype(object)
-    for kind in set(map(type, values)):
+def _check_cells(values: pd.Series) -> None:
+    """Categories must all be text, or all be numbers."""
+    examples: dict[bool, Any] = {}
+    for kind, value in {type(value): value for value in values[::-1]}.items():
         if not issubclass(kind, str | Number | np.bool_):
             raise _CellError(
-                f"Column {column.name!r} holds a {kind.__name__}, but each cell of the argument "
-                "must be a string or a number. Convert the column or leave it out."
+                f"Column {values.name!r} holds {kind.__name__} values, but each cell of the "
+                "argument must be a string or a number. Convert the column or leave it out."
             )
+        examples[issubclass(kind, str)] = value
+    if len(examples) > 1:
+        raise _CellError(
+            f"Column {values.name!r} mixes text, such as '{examples[True]}', with numbers, such as "
+            f"{examples[False]}. Make it categories with astype(str), or numbers with "
+            'pandas.to_numeric(..., errors="coerce").'
+        )
+
+
+def _commonest(column: pd.Series) -> np.ndarray:
+    _check_cells(values := column.dropna().astype(object))
     counts = values.value_counts()
     ranked = sorted(counts.items(), key=lambda item: (-item[1], str(item[0])))
     n_counted = max(ALWAYS_COUNTED, (counts >= ENOUGH_ROWS).sum())

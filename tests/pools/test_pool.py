@@ -105,6 +105,22 @@ def test_takes_gaps_and_unseen_categories(kind):
     assert set(pool.predict(X.assign(colour="green"))) <= {"x", "y"}
 
 
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([1.5, "?", None, 2.0], r"mixes text, such as '\?', with numbers, such as 1\.5\."),
+        (pd.Categorical(["A", 1, "B", 2]), "mixes text, such as 'A', with numbers, such as 1"),
+        ([True, False, "unknown", True], "mixes text, such as 'unknown', with numbers"),
+        (pd.cut([1, 2, 3, 4], 2), "holds Interval values"),
+        (pd.to_timedelta([1, 2, 3, 4], "h"), "holds Timedelta values"),
+    ],
+)
+def test_names_a_column_that_it_cannot_encode(cells, message):
+    X = pd.DataFrame({"size": [1, 2, 3, 4], "grade": cells})
+    with pytest.raises(ValueError, match=f"Column 'grade' {message}"):
+        make_pool("forest", 2, 0).fit(X, [0, 1, 0, 1])
+
+
 def test_every_shop_of_200_counts():
     rng = np.random.default_rng(0)
     shops = rng.integers(200, size=2400)
