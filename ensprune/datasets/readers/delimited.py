@@ -4,7 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import groupby, islice
+from itertools import dropwhile, groupby, islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ _SEPARATORS = ["\t", ";", ",", "|", "\t+", " +"]  # of those that fit equally we
 # Lines of plain numbers, of which one shows that the point is the decimal mark.
 _MEASUREMENTS = re.compile(r"(?ms)(?=.*?^-?(0\.\d|\d+\.(\d\d?|\d{4,})$))[-+.e\d\n]*")
 _WIDTH = attrgetter("actual_columns")
+_NAME = re.compile(r"([^\d,;\t|][^,;\t|]*)?")
 _WHOLE_CELL = re.compile(r"[^,;\t|]*|[^\w,;]*[\d.,]+(e[-+]?\d+)?[^\w,;]*", re.IGNORECASE)
 
 
@@ -96,11 +97,15 @@ def _dialect(name: str, content: bytes) -> _Dialect:
     is_escaped = re.search(r'\\"[^",;\t|\n]|\\""[,;\t|\n]', text) and not is_doubled
     quoting = "'" if is_single else '"', "\\" if is_escaped else ""
 
-    def fit(dialect: _Dialect) -> float:
+    def fit(dialect: _Dialect) -> tuple[bool, float]:
         rows = [cells for _, cells in _rows(name, dialect.plain(text.encode()), dialect)]
         width, times = Counter(map(len, rows)).most_common(1)[0]
         whole = [bool(_WHOLE_CELL.fullmatch(cell)) for cells in rows for cell in cells]
-        return (width > 1) * times * (0.01 + sum(whole) / len(whole))
+        # A header that fits every row below decides, as their cells may be lists, such as a|b|c.
+        header, *body = dropwhile(lambda cells: len(cells) != width, rows)
+        is_headed = len(body) < times and all(map(_NAME.fullmatch, header))
+        is_sure = is_headed and min(width, times) > 1 and not dialect.separator.endswith("+")
+        return is_sure, (width > 1) * times * (0.01 + sum(whole) / len(whole))
 
     dialects = [_Dialect(mark, *quoting) for mark in _SEPARATORS if mark[0] in text]
     return max(dialects, key=fit) if dialects[1:] else [*dialects, _Dialect(",", *quoting)][0]

@@ -183,5 +183,19 @@ def test_a_very_long_row_is_split_by_its_own_separator():
     assert read_table(file(table)).X.shape == (6, 149)
 
 
+@pytest.mark.parametrize("title", ["", "Films seen\n"])
+@pytest.mark.parametrize(("sep", "mark"), [(",", "|"), (",", ";"), (";", ","), ("\t", "|")])
+def test_lists_of_one_length_stay_in_their_cells(sep, mark, title):
+    genres = [mark.join(["War", "Crime", "Drama", last]) for last in ["Noir", "Epic"] * 20]
+    table = pd.DataFrame({"genres": genres, "minutes": np.arange(40) % 7, "liked": [0, 1] * 20})
+    data = read_table(file(title + table.to_csv(sep=sep, index=False)))
+    assert data.X.join(data.y).to_dict("list") == table.to_dict("list")
+
+
+def test_decimal_commas_between_spaces_separate_nothing():
+    data = read_table(file("width height label\n" + "1,5 2,25 a\n3,5 4,75 b\n" * 10))
+    assert data.X[:2].to_dict("list") == {"width": [1.5, 3.5], "height": [2.25, 4.75]}
+
+
 def test_an_escape_character_is_text():
     assert set(read_table(file("a,label\n" + "1,\x1b[2J\n2,b\n" * 5)).y) == {"\x1b[2J", "b"}
