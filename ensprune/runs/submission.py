@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ from ensprune.datasets.readers.sheet import Options, Sheet
 from ensprune.datasets.readers.values import NUMBER_GAPS, label_key, quote
 from ensprune.scoring.metrics import Needs
 from ensprune.scoring.target import find_positive
+
+_MOST_KEYS = 12  # of the new rows' other columns, to try as parts of one id
 
 
 def submission_csv(
@@ -55,13 +58,23 @@ def _keys(sheet: Sheet, new: Dataset) -> dict[str, pd.Series | None]:
     if new.ids is not None and (named := sheet.find(new.ids.name)):
         return {named: new.ids}
     columns = [Cells(sheet, name) for name in sheet.names]
-    about = new.aside.items() if new.y is None and new.aside is not None else ()
-    pairs = ((own, _partner(own, columns)) for _, own in about)
+    about = new.aside if new.y is None and new.aside is not None else pd.DataFrame()
+    pairs = ((own, _partner(own, columns)) for _, own in about.items())
     if shared := {cells.name: own for own, cells in pairs if cells}:
         return shared  # such as a shop and a date
     distinct = [cells.name for cells in columns if cells.is_id()]
     distinct += [c.name for c in columns[:-1] if c.counts.max() == 1 and not c.is_score()]
-    return dict.fromkeys(distinct[:1], new.ids)
+    return {name: next(_joined_ids(about, Cells(sheet, name)), new.ids) for name in distinct[:1]}
+
+
+def _joined_ids(about: pd.DataFrame, cells: Cells) -> Iterator[pd.Series]:
+    """Two or three columns joined to make the sample's ids, as in "north_2021-01-01"."""
+    ids, top = set(cells.texts.to_pylist()), about.iloc[:1, :_MOST_KEYS].to_dict("list")
+    for titles, mark in product([*permutations(top, 2), *permutations(top, 3)], "_-|:/ "):
+        if mark.join(str(top[title][0]) for title in titles) in ids:
+            first, *others = (about[title] for title in titles)
+            if set(joined := first.str.cat(others, mark)) == ids:
+                yield joined
 
 
 def _partner(own: pd.Series, columns: list[Cells]) -> Cells | None:

@@ -139,6 +139,21 @@ def test_rows_are_matched_by_all_the_columns_that_name_them(in_parts, renamed):
     pd.testing.assert_frame_equal(written, keys.assign(bought=blended(BITS)[:, 1]))
 
 
+@pytest.mark.parametrize("pattern", ["{user_id}_{date}", "{date}|{item_id}|{user_id}"])
+def test_rows_are_matched_by_an_id_that_joins_their_columns(pattern):
+    y, shares = made(BITS)
+    days = np.tile(pd.date_range("2021-01-01", periods=5).astype(str), 12)
+    keys = pd.DataFrame({"user_id": np.arange(60) // 5, "item_id": np.arange(60) % 3, "date": days})
+    table = keys.assign(rf=shares[:, 0, 1], svm=shares[:, 1, 1])
+    first = read_outputs(file(table.assign(truth=y)))
+    new = read_like(file(table.sample(frac=1, random_state=0)), first, labelled=False)
+    sample = pd.DataFrame({"ID": [pattern.format(**row) for row in keys.to_dict("records")]})
+    blend = blend_table(new, MEMBERS, [3, 1])
+    text, _ = submission_csv(file(sample.assign(bought=0.5)), blend, new, first, None)
+    expected = sample.assign(bought=blended(BITS)[:, 1])
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(text)), expected)
+
+
 @pytest.mark.parametrize(
     ("classes", "truth", "title"),
     [(["no", "yes"], "no_show", "no_show"), (["fraud", "not_fraud"], "truth", "p_not_fraud")],
